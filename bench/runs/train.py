@@ -58,7 +58,9 @@ def _train(
         print(f"Resuming after epoch {session.start_epoch}")
     on_progress(session.start_epoch, session.history)
     best = session.run()
-    shutil.rmtree(folder.path / "predictions", ignore_errors=True)  # of weights that were deleted and are now replaced
+    # These may be left from weights that were deleted, and must not pass for those of the new ones.
+    folder.record.unlink(missing_ok=True)
+    shutil.rmtree(folder.path / "predictions", ignore_errors=True)
     write_text(folder.config, json.dumps({"adapter": definition.adapter, "config": definition.config}, indent=1))
     for plugin in definition.plugins:
         for name, source in plugin.files.items():

@@ -1,5 +1,6 @@
 """Jobs that fail, and runs that are stopped."""
 
+import errno
 import shutil
 import signal
 import sys
@@ -10,6 +11,9 @@ import pytest
 
 from bench import api
 from bench.errors import InputError
+from bench.runs.train import run_job
+from bench.suite.plan import make_plan
+from bench.suite.request import Request
 from tests.runs.support import bench, finish, is_alive, scores, start, wait_until, write_study
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and /dev/full")
@@ -105,6 +109,22 @@ def test_ctrl_c_between_training_and_scoring_loses_nothing(tmp_path):
     bench(tmp_path, "run", "--suite", "study.yaml")
     assert weights.stat().st_mtime_ns == trained_at
     assert scores(tmp_path)[0]["status"] == "done"
+
+
+def test_a_record_without_its_weights_does_not_vouch_for_half_written_ones(tmp_path, monkeypatch):
+    suite = write_study(tmp_path, "[yolov8n]", "{epochs: 1, imgsz: 64, batch: 4}")
+    api.run(suite, out=tmp_path, quiet=True)
+    [job] = make_plan(Request(suite, out=tmp_path)).jobs
+    job.folder.weights.unlink()
+
+    def copy_until_the_disk_is_full(source, target):
+        target.write_bytes(source.read_bytes()[:100])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copyfile", copy_until_the_disk_is_full)
+    with pytest.raises(OSError, match="No space"):
+        run_job(print, job, None, "cpu", 0)
+    assert [job.action for job in api.plan(suite, out=tmp_path).jobs] == ["resume"]
 
 
 def test_a_model_that_cannot_be_built_stops_the_run_before_any_job(tmp_path):
