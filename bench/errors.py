@@ -19,17 +19,36 @@ def explain_import_error(error: ImportError) -> str:
     if any(library in str(error) for library in ("libGL", "libglib", "libgthread", "libxcb", "cv2")):
         return (
             f"OpenCV cannot load ({error}). Its desktop build has replaced the headless one. Mend it with:\n"
-            f'  "{sys.executable}" -m pip install --force-reinstall --no-deps opencv-python-headless'
+            f"  {_install_command()} --force-reinstall --no-deps opencv-python-headless"
         )
     return f"A package cannot be imported ({error}). Install it, or install bench again as its README says."
 
 
 def require_extra(extra: str, *modules: str) -> None:
     if missing := [name for name in modules if not find_spec(name)]:
+        from importlib.metadata import requires  # slow to import
+
+        # The packages are named one by one, since bench may have come from a wheel or a URL that is not at hand.
+        lines = (line.partition(";") for line in requires("rice-bench") or ())
+        packages = " ".join(f'"{package}"' for package, _, marker in lines if f"extra == '{extra}'" in marker)
         raise InputError(
-            f"This needs {missing[0]}, which is in an optional part of bench. In bench's folder, add it with:\n"
-            f'  "{sys.executable}" -m uv pip install ".[{extra}]"'
+            f"This needs {missing[0]}, which is in an optional part of bench. Add it with:\n"
+            f"  {_install_command()} {packages}"
         )
+
+
+def _install_command() -> str:
+    """An environment that uv made has no pip."""
+    return f'"{sys.executable}" -m pip install' if find_spec("pip") else f'uv pip install --python "{sys.executable}"'
+
+
+def unknown_models(place: str, used: Iterable[str | None], known: list[str]) -> list[str]:
+    """A line for each name, used at that place in a suite, that is none of its rows."""
+    return [
+        f"{place}: the suite has no model {name!r}. {suggest(name, known)}"
+        for name in dict.fromkeys(used)
+        if name is not None and name not in known
+    ]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -78,6 +78,11 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def file_state(status: os.stat_result) -> str:
+    """Changes whenever a file is written or replaced, so that a large one need not be read again to know its digest."""
+    return f"{status.st_size}:{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
 def fingerprint(value: Any) -> str:
     """A short digest of a JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

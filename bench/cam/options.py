@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from bench.errors import InputError, suggest
+from bench.errors import InputError, suggest, unknown_models
 from bench.schema import ONE_OR_SEVERAL, Settings
 
 METHODS = {
@@ -132,11 +132,9 @@ class CamFigure(Settings):
 
 
 def check_models(figures: list[CamFigure], names: list[str]) -> None:
-    faults = [
-        f"cam[{index}].columns: the suite has no model {model!r}. {suggest(model, names)}"
-        for index, figure in enumerate(figures)
-        for model in dict.fromkeys(split_column(text, names)[0] for text in figure.columns)
-        if model not in names
-    ]
+    faults = []
+    for index, figure in enumerate(figures):
+        used = [split_column(text, names)[0] for text in figure.columns]
+        faults += unknown_models(f"cam[{index}].columns", used, names)
     if faults:
         raise InputError("\n".join(faults))

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 from bench.data.images import UnreadableImage, measure
 from bench.data.work import Progress, in_threads, now_and_then
 from bench.errors import InputError
-from bench.files import cache_dir, file_digest, fingerprint, write_text
+from bench.files import cache_dir, file_digest, file_state, fingerprint, write_text
 
-# Smaller images are hashed on every run. Larger ones are recognised by size, inode and both of their times.
-_ALWAYS_HASHED_BYTES = 256 << 10
+_ALWAYS_HASHED_BYTES = 256 << 10  # larger images are recognised by their state
 
 
 class Facts(NamedTuple):
@@ -56,7 +55,7 @@ def image_facts(root: Path, names: Iterable[str], progress: Progress) -> dict[st
         if status.st_size <= _ALWAYS_HASHED_BYTES:
             digests[name] = file_digest(path)
         else:
-            stamps[name] = f"{name}:{status.st_size}:{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+            stamps[name] = f"{name}:{file_state(status)}"
             digests[name] = stored["digests"].get(stamps[name], "")
         size = stored["sizes"].get(digests[name])
         return size and Facts(digests[name], *size)

@@ -39,6 +39,7 @@ def now_and_then(progress: Progress) -> Progress:
 
 def in_threads(job: Callable[[T], R], items: Sequence[T], doing: str, progress: Progress) -> Iterator[R]:
     """`job` of each item, in order. Batches keep memory flat and let Ctrl-C take effect soon."""
+    # Hardware threads, unlike a job's `usable_cores`: decoding gains from them, and joblib is slow to import.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     say = now_and_then(progress)
     with ThreadPoolExecutor(min(cores, _MAX_THREADS)) as pool:

@@ -49,7 +49,7 @@ class _Stamp:
     """What the last report was made from, and what it made."""
 
     key: str
-    digests: dict[str, tuple[list[int], str]]
+    digests: dict[str, tuple[str, str]]
     files: list[str]
     scores: list[dict[str, Any]]
     table: Table

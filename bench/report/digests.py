@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench.errors import InputError
-from bench.files import file_digest
+from bench.files import file_digest, file_state
 
 _LARGE = 1 << 20  # bytes; smaller files are always read
 
@@ -11,14 +11,14 @@ _LARGE = 1 << 20  # bytes; smaller files are always read
 class Digests:
     """Content digests of a folder's files. A large file is read again only if the system says that it was touched."""
 
-    def __init__(self, folder: Path, known: dict[str, tuple[list[int], str]]) -> None:
+    def __init__(self, folder: Path, known: dict[str, tuple[str, str]]) -> None:
         self._folder, self.known = folder, known
 
     def __call__(self, name: str) -> str:
         path = self._folder / name
         try:
             stat = path.stat()
-            state = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+            state = file_state(stat)
             if stat.st_size < _LARGE:
                 return file_digest(path)
             if name not in self.known or self.known[name][0] != state:

@@ -24,7 +24,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from bench.errors import InputError, suggest
+from bench.errors import InputError, suggest, unknown_models
 from bench.schema import Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -167,21 +167,13 @@ class ReportOptions(Settings):
                 faults.append(f"ensembles[{index}].name: another row is called {ensemble.name!r}. Rename one.")
             if (ensemble.best or 0) > len(names):
                 faults.append(f"ensembles[{index}].best: the suite has only {len(names)} models.")
-            faults += _unknown(f"ensembles[{index}].members", ensemble.members, names)
+            faults += unknown_models(f"ensembles[{index}].members", ensemble.members, names)
             rows.append(ensemble.name)
-        faults += _unknown("baseline", [self.baseline], rows)
+        faults += unknown_models("baseline", [self.baseline], rows)
         for index, table in enumerate(self.tables):
-            faults += _unknown(f"tables[{index}].rows", [row.name for row in table.rows], rows)
-            faults += _unknown(f"tables[{index}].baseline", [table.baseline], rows)
-        faults += _unknown("figures", self.figures, rows)
-        faults += _unknown("reported.models", list(self.reported.models) if self.reported else [], rows)
+            faults += unknown_models(f"tables[{index}].rows", [row.name for row in table.rows], rows)
+            faults += unknown_models(f"tables[{index}].baseline", [table.baseline], rows)
+        faults += unknown_models("figures", self.figures, rows)
+        faults += unknown_models("reported.models", list(self.reported.models) if self.reported else [], rows)
         if faults:
             raise InputError("\n".join(faults))
-
-
-def _unknown(place: str, used: list[str] | list[str | None], known: list[str]) -> list[str]:
-    return [
-        f"{place}: the suite has no model {name!r}. {suggest(name, known)}"
-        for name in used
-        if name is not None and name not in known
-    ]

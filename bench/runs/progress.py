@@ -10,10 +10,10 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Column
 
+from bench.report.measures import STYLES
 from bench.runs.job import Job
 
 _SECONDS_BETWEEN_LINES = 15
-_METRIC_NAMES = {"map50": "mAP50", "map50_95": "mAP50-95"}
 
 
 @dataclass
@@ -84,7 +84,7 @@ class Progress:
             self._pace.total -= self._work[job] * epochs_done / epochs
         state = f"epoch {epochs_validated}/{epochs}"
         if score is not None:
-            state += f", val {_METRIC_NAMES[job.task.metric]} {score:.3f}"
+            state += f", val {STYLES[job.task.metric].name} {score:.3f}"
         state += f", {running.pace.left(epochs_done)} left"
         assert running.pace.first
         self._work_done[job] = self._work[job] * (epochs_done - running.pace.first[1]) / epochs

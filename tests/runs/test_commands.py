@@ -1,13 +1,16 @@
 import json
+import shlex
 import subprocess
 import sys
+import tomllib
 from importlib.metadata import PackageNotFoundError
 
 import pytest
 
 from bench import api
-from bench.errors import InputError, explain_import_error
+from bench.errors import InputError, explain_import_error, require_extra
 from bench.suite.load import shipped_suites
+from tests.docs.pages import ROOT
 from tests.runs.support import bench
 
 
@@ -25,8 +28,21 @@ def test_doctor_tries_both_adapters(tmp_path):
 def test_a_missing_libgl_names_its_remedy(tmp_path):
     (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object file')")
     _, err = bench(tmp_path, "run", "--suite", "demo", status=2, PYTHONPATH=str(tmp_path))
-    assert "pip install --force-reinstall --no-deps opencv-python-headless" in err
+    assert "--force-reinstall --no-deps opencv-python-headless" in err
     assert "opencv" not in explain_import_error(ImportError("No module named 'einops'"))
+
+
+@pytest.mark.parametrize(
+    ("installed", "installer"),
+    [(["pip"], [sys.executable, "-m", "pip", "install"]), ([], ["uv", "pip", "install", "--python", sys.executable])],
+)
+@pytest.mark.parametrize("extra", ["onnx", "ray", "serve"])
+def test_a_missing_extra_names_a_command_that_needs_no_checkout(monkeypatch, extra, installed, installer):
+    monkeypatch.setattr("bench.errors.find_spec", lambda name: name in installed)
+    with pytest.raises(InputError) as raised:
+        require_extra(extra, "absent")
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert shlex.split(str(raised.value).splitlines()[-1]) == [*installer, *project["optional-dependencies"][extra]]
 
 
 @pytest.mark.parametrize(
