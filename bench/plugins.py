@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from traceback import extract_tb
 from types import ModuleType
 from typing import Any
 
@@ -50,6 +51,13 @@ def find(name: str) -> Any | None:
         if name in plugin.names and callable(found := getattr(module, name, None)):
             return found
     return None
+
+
+def place_of(error: BaseException) -> str:
+    """The last line of a plugin that an error passed through, as words to follow the error's name; or nothing."""
+    names = {str(path.absolute()): name for plugin, _ in _loaded.values() for name, path in plugin.files.items()}
+    frames = [(str(Path(frame.filename).absolute()), frame.lineno) for frame in extract_tb(error.__traceback__)]
+    return next((f" in {names[path]}, line {line}" for path, line in reversed(frames) if path in names), "")
 
 
 def _execute(plugin: Plugin) -> ModuleType:

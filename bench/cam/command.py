@@ -56,6 +56,7 @@ class Heatmaps:
     caption: str
     columns: list[dict[str, Any]]  # model, seed, layer, paths, method, target, confidence, measure, and maps
     table: Table | None  # of the measures
+    idle: list[str]  # the caption's sentences on layers that add nothing to their column
 
 
 def make_heatmaps(request: Request, choices: Choices, say: Callable[[str], None]) -> Heatmaps:
@@ -76,6 +77,7 @@ def make_heatmaps(request: Request, choices: Choices, say: Callable[[str], None]
         wording.caption(sheet),
         [_describe(sheet, number, arrays) for number in range(len(sheet.columns))],
         wording.measure_table(sheet) if sheet.measured else None,
+        wording.idle_layers(sheet),
     )
 
 

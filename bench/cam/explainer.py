@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ class Explainer:
                             replace(blank, detections=found[image][chosen[image]]),
                             view,
                             _of_image(activations, paths[view], image),
-                            _of_image(gradients, paths[view], image),
+                            {path: _of_image(gradients, [path], image) for path in paths[view]},
                         )
                         for image, blank in enumerate(blanks)
                     ]
@@ -125,12 +126,14 @@ class Explainer:
         return np.flatnonzero(usable)[slice(target.rank - 1, target.rank) if target.is_one_detection else slice(None)]
 
     def _weighted(
-        self, blank: Heatmap, view: View, activations: list[np.ndarray], gradients: list[np.ndarray]
+        self, blank: Heatmap, view: View, activations: list[np.ndarray], gradients: dict[str, list[np.ndarray]]
     ) -> Heatmap:
         if not len(blank.detections):
             missing = str(view.target).removeprefix("all ").removeprefix("the ").removeprefix("best ")
             return replace(blank, statement=f"No {missing} with confidence {self.limits.confidence:.3g} or more")
-        pairs = [pair for pair in zip(activations, gradients, strict=True) if pair[1].any()]
+        idle = [self.layers.label(path) for path, levels in gradients.items() if not any(map(np.any, levels))]
+        blank = replace(blank, idle=idle)
+        pairs = [pair for pair in zip(activations, chain(*gradients.values()), strict=True) if pair[1].any()]
         if sum(abs(values * gradient).sum() for values, gradient in pairs) < _LEAST_EFFECT:
             return replace(blank, statement=NO_DEPENDENCE)
         return _positive_part(blank, [weighted_map(view.method, *pair) for pair in pairs], NOTHING_RAISES)

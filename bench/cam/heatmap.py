@@ -29,6 +29,7 @@ class Heatmap:
     levels: list[np.ndarray] = field(default_factory=list)  # one 2-D map of the whole input for each output
     detections: Detections = field(default_factory=_no_detections)  # those explained, in pixels of the photo
     statement: str = ""
+    idle: list[str] = field(default_factory=list)  # the chosen layers that play no part in those detections
 
     def on_photo(self, size: Size | None = None) -> np.ndarray:
         """The sum of the levels without the padding, as float32 (height, width) of the photo or of a resized copy."""
@@ -48,17 +49,17 @@ class Heatmap:
         return Size(round(self.window[2]), round(self.window[3]))
 
     def save(self, path: Path) -> None:
-        about = json.dumps([self.original, self.input, self.window, self.statement, len(self.levels)])
+        about = json.dumps([self.original, self.input, self.window, self.statement, self.idle, len(self.levels)])
         with atomic(path) as partial:
             np.savez(partial, *self.levels, about=about, **vars(self.detections))
 
     @classmethod
     def load(cls, path: Path) -> "Heatmap":
         with np.load(path) as stored:
-            original, size, window, statement, count = json.loads(stored["about"].item())
+            original, size, window, statement, idle, count = json.loads(stored["about"].item())
             levels = [stored[f"arr_{index}"] for index in range(count)]
             found = Detections(stored["boxes"], stored["scores"], stored["labels"])
-        return cls(Size(*original), Size(*size), tuple(window), levels, found, statement)
+        return cls(Size(*original), Size(*size), tuple(window), levels, found, statement, idle)
 
 
 def grid(size: Size, stride: int) -> tuple[int, int]:

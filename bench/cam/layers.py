@@ -39,6 +39,9 @@ class Layers:
         counts = Counter(self._types[path] for path in paths)
         return ", ".join(kind + f" ×{count}" * (count > 1) for kind, count in counts.items())
 
+    def label(self, path: str) -> str:
+        return f"{path} ({self._types[path]})"
+
     def listing(self, inside: Sequence[str] = ()) -> list[dict[str, Any]]:
         """Every layer with a map, or only the named ones and their parts."""
         roots = tuple(f"{path}." for name in inside for path in self._known(name)) or ""
@@ -80,7 +83,10 @@ class Layers:
         main = {*self.roles, *(self._types[path] for path in self._blocks if path in self.layouts)}
         near = suggest(name, known)
         near = near if near.startswith("Did") else suggest(name, main)
-        raise InputError(f"There is no layer {name!r}. {near} `bench cam --list` shows them all.")
+        raise InputError(
+            f"There is no layer {name!r}. {near} `bench cam --list` shows them all. To compare a model that lacks a "
+            "block, give each its own layer, as in yolov8n:neck,ours:MyBlock, or all of them `neck` or `backbone`."
+        )
 
     def _named(self, name: str) -> list[str]:
         if name in self.roles:

@@ -13,7 +13,7 @@ from bench.errors import InputError
 from bench.files import file_digest, fingerprint, write_text
 from bench.runs.stored import StoredRun
 
-REVISION = 1  # rises when a map or a measure would change
+REVISION = 2  # rises when a map or a measure would change
 T = TypeVar("T")
 
 

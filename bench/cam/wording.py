@@ -1,5 +1,6 @@
 """What a figure says of itself, and its numbers as a table."""
 
+from bench.cam.heatmap import Heatmap
 from bench.cam.options import METHODS, POOLING_GRADIENTS
 from bench.cam.store import About, Estimate, Measure, Sheet, read
 from bench.report import table as tables
@@ -57,6 +58,7 @@ def caption(sheet: Sheet) -> str:
         chosen = "the threshold chosen on validation" if explained[0].confidence is None else "the given confidence"
         each = ", ".join(f"{model} {limit:.2f}" for model, limit in limits.items())
         sentences.append(f"Thin boxes are the detections whose log-odds are explained, at {chosen} ({each}).")
+    sentences += idle_layers(sheet)
     for method in dict.fromkeys(view.method for view in views):
         if method in _WITHOUT_GRADIENTS:
             sentences.append(f"{_WITHOUT_GRADIENTS[method]}; it uses no gradient and explains no detection.")
@@ -67,6 +69,18 @@ def caption(sheet: Sheet) -> str:
     seeds = "/".join(dict.fromkeys(str(column.run.row.seed) for column in sheet.columns))
     sentences.append(f"Seed {seeds}{', first fold' * (study.data.folds > 1)}.")
     return " ".join([*sentences, *[MEASURES] * sheet.measured, *sheet.notes])
+
+
+def idle_layers(sheet: Sheet) -> list[str]:
+    """Without this, a sum of layers would seem to show a block that the detections never passed through."""
+    found = []
+    for column in sheet.columns:
+        maps = [Heatmap.load(column.map_file(shot.digest)) for shot in sheet.shots]
+        explained = [heatmap.idle for heatmap in maps if len(heatmap.detections)]
+        if explained and (idle := [layer for layer in explained[0] if all(layer in each for each in explained)]):
+            found.append(f"In {column.model}, no detection shown depends on {', '.join(idle)}.")
+    why = "Each is made at one level of the neck, and layers that feed only other levels add nothing to its map."
+    return [*dict.fromkeys(found), why] if found else []
 
 
 def percent(estimate: Estimate) -> str:

@@ -111,6 +111,8 @@ def _show_heatmaps(made: Heatmaps) -> None:
         typer.echo(plain(line))
     if len(lines) > _MOST_STATEMENTS:
         typer.echo("The figure and --json have the other statements.")
+    if made.idle:
+        typer.echo(plain(f"{' '.join(made.idle)} --method eigencam shows them all the same."))
     for folder in {each["array"].parent for _, each in maps if each["array"]}:
         typer.echo(f"Arrays: {folder}")
     for figure in made.figures:

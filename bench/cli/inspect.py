@@ -26,7 +26,7 @@ def models(
     gflops = "missing" if found["gflops"] is None else f"{found['gflops']:.2f}"
     typer.echo(f"\n{name} ({found['adapter']}), {classes} classes, input {found['imgsz']}")
     typer.echo(f"Parameters: {found['params']:,} ({found['trainable_params']:,} trainable)\nGFLOPs: {gflops}")
-    for key in ("source", "fidelity", "departures"):
+    for key in ("source", "fidelity", "departures", "plugins"):
         if found.get(key):
             typer.echo(f"{key.capitalize()}: {found[key]}")
 

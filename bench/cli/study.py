@@ -107,7 +107,7 @@ def _show_report(outcome: Report, as_json: bool) -> None:
 def _show_preview(preview: Preview, as_json: bool) -> None:
     if as_json:
         return print_json(asdict(preview))
-    typer.echo("\n".join([f"Study: {preview.study}. {preview.description}".strip(), *preview.data]))
+    typer.echo("\n".join([f"Study: {preview.study}. {preview.description}".strip(), *preview.data, *preview.own_code]))
     seeds_by_line: dict[tuple[str, ...], dict[int, None]] = {}
     for job in preview.jobs:
         model = job.model if job.study == preview.study else f"{job.study}/{job.model}"
@@ -119,5 +119,9 @@ def _show_preview(preview: Preview, as_json: bool) -> None:
     )
     to_train = sum(job.action in ("train", "resume") for job in preview.jobs)
     typer.echo(f"{to_train} to train, {len(preview.jobs) - to_train} reused.")
+    if to_train and preview.own_code:
+        typer.echo("Your code has not been run. --quick in place of --dry-run tries it briefly.")
+    for directions in preview.downloads:
+        typer.echo(f"To download: {directions}")
     for directions in preview.missing:
         typer.echo(f"Missing: {directions}")

@@ -183,7 +183,7 @@ def _leaking(fold: Fold) -> str:
         return sum(photo.group in groups for photo in held_out)
 
     text = f"{count(fold.test, fold.train):,} of {len(fold.test):,} test images have a twin in train"
-    return text + (f" and {also:,} in validation" if (also := count(fold.test, fold.val)) else "")
+    return text + (f", and {also:,} a twin in validation" if (also := count(fold.test, fold.val)) else "")
 
 
 def _divided(count: int, options: Split) -> tuple[float, float]:

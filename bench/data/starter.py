@@ -31,6 +31,8 @@ models:
   - yolov8n
   - yolo11n
   - {{model: faster-rcnn-r50, recipe: {{init: imagenet, lr: 0.0001}}}}
+  # - {{name: ours, model: yolov8n, attention: {{block: MyBlock, at: neck}}}}
+# plugins: [my_blocks.py]  # the file that defines MyBlock
 {folds_remark}"""
 _FEW_IMAGES = 500
 

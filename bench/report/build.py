@@ -42,6 +42,7 @@ class Report:
         print_table(console, self.table)
         console.print(Text(f"\n{self.verdict}", "bold"))
         console.print(Text(f"Report: {self.index}"), soft_wrap=True)
+        console.print(Text(f"Every table, for LaTeX and Word: {self.index.with_name('tables')}"), soft_wrap=True)
 
 
 @dataclass

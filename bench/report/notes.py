@@ -35,12 +35,14 @@ def definitions(results: Results, measures: Iterable[str], test: str = "test") -
     shown, given = set(measures), results.given_threshold
     threshold = "the confidence with the best F1 on validation" if given is None else f"confidence {given:g}"
     cap = results.truths[test].max_detections
+    sizes = {model.row.recipe.imgsz for model in results.models.values() if model.row}
+    size = "{0.width} × {0.height} px".format(*sizes) if len(sizes) == 1 else "its own input size"
     sentences = {
         ("map50", "map50_95", "map75"): f"AP is COCO's, with up to {cap} boxes per image and class.",
         ("ar",): "AR is recall averaged over IoU 0.5 to 0.95.",
         ("precision", "recall", "f1"): f"Precision (P), recall (R) and F1 are at IoU 0.5 and {threshold}.",
         ("r2", "rmse", "mae", "bias"): f"Boxes are counted per image at {threshold}; R² is about the 1:1 line.",
-        ("gflops",): "FLOPs are 2 × multiply-adds of the unfused model.",
+        ("gflops",): f"FLOPs are 2 × multiply-adds of the unfused model at {size}.",
         ("latency_ms", "fps"): "Latency is the median at batch 1, from decoded image to final boxes.",
     }
     return " ".join(sentence for keys, sentence in sentences.items() if shown.intersection(keys))

@@ -28,6 +28,10 @@ def describe(name: str, classes: int, imgsz: int | str, suite: str | Path | None
         raise InputError(f"{name} cannot be built: {answer.value}")
     entry = catalogue().get(choice.model)
     about = entry.model_dump(include={"source", "fidelity", "departures"}) if entry else {}
+    if entry and choice.options:
+        about |= {"fidelity": f"changed by the suite's {', '.join(choice.options)}"}
+    if definition.plugins:
+        about["plugins"] = ", ".join(plugin.path.name for plugin in definition.plugins)
     return {
         "name": name,
         "adapter": definition.adapter,

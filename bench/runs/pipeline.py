@@ -63,6 +63,8 @@ def _announce(plan: Plan, progress: Progress) -> None:
         progress.say(f"  {line}")
     if len(plan.data.mended) > _MOST_MENDS_SHOWN:
         progress.say(f"  … and {len(plan.data.mended) - _MOST_MENDS_SHOWN} more, which `bench data check` lists.")
+    for line in plan.describe_own_code():
+        progress.say(line)
     to_train = [job for job in plan.pending() if not job.is_trained]
     progress.say(f"{plan.name}: {len(to_train)} to train, {len(plan.jobs) - len(to_train)} reused.")
     for job in to_train:

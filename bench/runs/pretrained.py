@@ -27,6 +27,11 @@ def find_published(source: WeightsSource) -> Path | None:
     return None
 
 
+def directions(source: WeightsSource) -> str:
+    """For a machine with no network."""
+    return f"{source.url or f'timm/{source.timm}, from Hugging Face'}; or save it as {_own_path(source)}"
+
+
 def fetch(origin: Origin, say: Callable[[str], None]) -> InitialWeights | None:
     """The weights of any origin but another run, downloaded if need be."""
     if origin.kind == "file" and origin.path:

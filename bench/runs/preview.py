@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bench.runs.job import Job, describe_change
-from bench.runs.pretrained import find_published
+from bench.runs.pretrained import directions, find_published
 from bench.suite.candidates import Candidate
 from bench.suite.plan import Plan
 
@@ -26,17 +26,22 @@ class Preview:
     study: str
     description: str
     data: list[str]
+    own_code: list[str]
     jobs: list[PlannedJob]
+    downloads: list[str]  # of initial weights, with directions
     missing: list[str]  # datasets to fetch first, with directions
 
 
 def preview(plan: Plan) -> Preview:
-    jobs = []
+    jobs, downloads = [], []
     for part in plan.with_parents():
-        jobs += [_planned(part, job.candidate, job.task.seed, job) for job in part.jobs]
-        if not part.jobs:
-            jobs += [_planned(part, candidate, seed) for candidate in part.candidates for seed in part.suite.seeds]
-    return Preview(plan.name, plan.suite.description, plan.describe_data(), jobs, plan.missing)
+        own = [_planned(part, job.candidate, job.task.seed, job) for job in part.jobs]
+        own = own or [_planned(part, candidate, seed) for candidate in part.candidates for seed in part.suite.seeds]
+        sources = {candidate.name: candidate.origin.published for candidate in part.candidates}
+        downloads += [directions(source) for job in own if job.download and (source := sources[job.model])]
+        jobs += own
+    described = plan.describe_data(), plan.describe_own_code()
+    return Preview(plan.name, plan.suite.description, *described, jobs, list(dict.fromkeys(downloads)), plan.missing)
 
 
 def _planned(plan: Plan, candidate: Candidate, seed: int, job: Job | None = None) -> PlannedJob:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, RootModel
 
-from bench.errors import InputError
+from bench.errors import InputError, suggest
 from bench.files import write_text
 from bench.schema import validate
 from bench.suite.recipe import Metric, Recipe
@@ -127,8 +127,17 @@ def save(path: Path, record: BaseModel) -> None:
 
 def load_study(folder: Path) -> StudyRecord:
     if not (folder / STUDY_FILE).is_file():
-        raise InputError(f"{folder} holds no results. Run `bench run` first, or name the right --suite and --out.")
+        raise InputError(f"{folder} holds no results. {_instead_of(folder)}")
     return validate(StudyRecord, _read(folder / STUDY_FILE), folder / STUDY_FILE)
+
+
+def _instead_of(folder: Path) -> str:
+    others = sorted(path.parent.name for path in folder.parent.glob(f"*/{STUDY_FILE}"))
+    if f"{folder.name}-quick" in others:
+        return "Its smoke test does: add --quick for that."
+    if others:
+        return f"Run `bench run` first, or give --suite the name of another study. {suggest(folder.name, others)}"
+    return "Run `bench run` first, or name the right --suite and --out."
 
 
 def load_run(folder: Path) -> RunRecord:

@@ -15,6 +15,7 @@ from typing import Any
 
 from bench.errors import InputError, explain_import_error
 from bench.garbage import rare_collections
+from bench.plugins import place_of
 from bench.runs.process import OUT_OF_MEMORY
 
 _MEMORY_MESSAGES = ("out of memory", "can't allocate memory", "not enough memory", "alloc_failed", "bad_alloc")
@@ -35,7 +36,7 @@ def describe_failure(error: BaseException) -> str:
         return str(error)
     if isinstance(error, ImportError):
         return explain_import_error(error)
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+    return f"{type(error).__name__}{place_of(error)}: {' '.join(str(error).split())[:300]}"
 
 
 def _end() -> None:

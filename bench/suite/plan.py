@@ -84,6 +84,13 @@ class Plan:
             *(f"  {note}" for note in data.notes),
         ]
 
+    def describe_own_code(self) -> list[str]:
+        users: dict[str, list[str]] = {}
+        for candidate in self.candidates:
+            for plugin in candidate.definition.plugins:
+                users.setdefault(plugin.path.name, []).append(candidate.name)
+        return [f"Own code: {file}, in {', '.join(rows)}." for file, rows in users.items()]
+
     def with_parents(self) -> Iterator["Plan"]:
         """In the order in which they must run."""
         for parent in self.parents.values():

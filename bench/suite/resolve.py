@@ -1,8 +1,8 @@
 """A suite's models, each resolved to a whole definition, a recipe and initial weights. No data is needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from bench.adapters import get_adapter
 from bench.errors import InputError, suggest
@@ -12,18 +12,31 @@ from bench.schema import validate
 from bench.suite.candidates import Candidate, Definition
 from bench.suite.catalogue import catalogue, find_entry
 from bench.suite.load import SuiteFile
+from bench.suite.namesakes import lower_case_names, refuse_near_misses, unlisted_names
 from bench.suite.origins import find_origin
 from bench.suite.recipe import Recipe
 from bench.suite.schema import ModelChoice
 
+T = TypeVar("T")
 _ADAPTER_BY_ENDING = {".yaml": "ultralytics", ".yml": "ultralytics", ".py": "mmdet"}
 
 
 def define(
     choice: ModelChoice, base: Path = Path(), plugins: tuple[Plugin, ...] = (), **more_options: Any
 ) -> Definition:
+    adapter, defined, words = _configure(choice, base, plugins, (), **more_options)
+    used = tuple(plugin for plugin in plugins if plugin.names & words)
+    _refuse_files_of_one_name(used)
+    return Definition(adapter, defined, used)
+
+
+def _configure(
+    choice: ModelChoice, base: Path, plugins: Sequence[Plugin], more_names: Iterable[str], **more_options: Any
+) -> tuple[str, dict[str, Any], set[str]]:
+    """The adapter, its config, and the words in that which may name a plugin's code."""
     config: str | Path
-    options = choice.options | more_options | {"plugin_names": sorted({n for plugin in plugins for n in plugin.names})}
+    names = {*more_names, *(name for plugin in plugins for name in plugin.names)}
+    options = choice.options | more_options | {"plugin_names": sorted(names)}
     if _is_file(choice):
         config = base / user_path(choice.model)
         if not config.is_file():
@@ -33,18 +46,21 @@ def define(
         entry = find_entry(choice.model)
         adapter, config, options = entry.adapter, entry.config, entry.options | options
     defined = get_adapter(adapter).define(config, options)
-    words = set(get_adapter(adapter).plugin_words(defined))
-    used = tuple(plugin for plugin in plugins if plugin.names & words)
-    _refuse_namesakes(used)
-    return Definition(adapter, defined, used)
+    return adapter, defined, set(get_adapter(adapter).plugin_words(defined))
 
 
 def resolve_candidates(file: SuiteFile, names: Sequence[str] | None, overrides: dict[str, Any]) -> list[Candidate]:
     """The named rows, or all, with `overrides` laid over their recipes; or one error with every fault in them."""
     plugins = tuple(read_plugin(file.base / user_path(name)) for name in file.suite.plugins)
     listed = {choice.name: choice for choice in file.suite.models}
+    unlisted = unlisted_names(file.base, plugins)
+
+    def check_own_code(choice: ModelChoice, remedies: dict[str, str]) -> None:
+        if choice.options or _is_file(choice):
+            refuse_near_misses(remedies, lambda more: _configure(choice, file.base, plugins, more)[2])
 
     def resolve(choice: ModelChoice) -> Candidate:
+        check_own_code(choice, unlisted)
         recipe = validate(Recipe, _layer(file.suite.recipe, choice.recipe, overrides), "recipe")
         entry = None if _is_file(choice) else choice.model
         origin = find_origin(recipe.init, entry=entry, row=choice.name, backbone=choice.backbone, base=file.base)
@@ -58,18 +74,26 @@ def resolve_candidates(file: SuiteFile, names: Sequence[str] | None, overrides: 
             recipe = recipe.model_copy(update={"nms_iou": definition.nms_iou})
         return Candidate(choice, definition, recipe, origin)
 
-    candidates, faults = [], []
-    for choice in _chosen(listed, names):
+    candidates = _for_each(file, _chosen(listed, names), resolve)
+    if names is None:  # or a row that is left out might be the one to use a plugin
+        unused = [plugin for plugin in plugins if not any(plugin in each.definition.plugins for each in candidates)]
+        _for_each(file, listed.values(), lambda choice: check_own_code(choice, lower_case_names(unused)))
+    return candidates
+
+
+def _for_each(file: SuiteFile, choices: Iterable[ModelChoice], step: Callable[[ModelChoice], T]) -> list[T]:
+    results, faults = [], []
+    for choice in choices:
         try:
-            candidates.append(resolve(choice))
+            results.append(step(choice))
         except InputError as error:
             faults.append(f"{file.path}: model {choice.name}: {error}")
     if faults:
         raise InputError("\n".join(faults))
-    return candidates
+    return results
 
 
-def _refuse_namesakes(plugins: Sequence[Plugin]) -> None:
+def _refuse_files_of_one_name(plugins: Sequence[Plugin]) -> None:
     """A run keeps its plugins in one folder, and Python would import only the first of two helpers of one name."""
     known: dict[str, Path] = {}
     for name, path in (item for plugin in plugins for item in plugin.files.items()):

@@ -1,5 +1,7 @@
 """Maps of a detector whose right answers are known by construction."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from bench.cam.heatmap import Heatmap
 from bench.cam.methods import plain_map
 from bench.cam.odds import differentiate_as_log_odds
 from bench.cam.options import METHODS, Target, View
+from bench.cam.wording import idle_layers
 from bench.errors import InputError
 from bench.size import Size
 from tests.cam.support import ColourDetector, decoded, peak_is_inside
@@ -165,6 +168,21 @@ def test_nothing_to_show_is_said():
     ]
     assert [heatmap.statement for heatmap, _ in cases] == [statement for _, statement in cases]
     assert not any(heatmap.levels for heatmap, _ in cases)
+
+
+def test_a_layer_that_adds_nothing_to_a_sum_is_named(tmp_path):
+    both, alone = one_map(TWO, "relu+aside"), one_map(TWO, "relu")
+    np.testing.assert_array_equal(both.on_photo(), alone.on_photo())
+    maps = {"both": both, "alone": alone, "empty": one_map(scene(64, 64), "relu+aside")}
+    for name, heatmap in maps.items():
+        heatmap.save(tmp_path / f"{name}.npz")
+    column = SimpleNamespace(model="ours", map_file=lambda digest: tmp_path / f"{digest}.npz")
+
+    def said(*names):
+        return idle_layers(SimpleNamespace(columns=[column], shots=[SimpleNamespace(digest=name) for name in names]))
+
+    assert said("both", "empty")[0].startswith("In ours, no detection shown depends on aside (")
+    assert said("both", "alone") == said("empty") == []
 
 
 @pytest.mark.parametrize(

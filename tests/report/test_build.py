@@ -13,6 +13,7 @@ from bench.report import scorer
 from bench.report.build import write_report
 from bench.report.sections import Picture, Section, add_section
 from bench.runs.records import Latency
+from bench.suite.recipe import Recipe
 from tests.metrics.cases import reference
 from tests.report.studies import edit_rows, write_study
 
@@ -30,6 +31,14 @@ def report_of(folder):
 
 def small(folder, skills=None, **changes):
     write_study(folder / "results", skills or {"a": 0.5, "b": 1.0}, **{"seeds": (0,), "images": 12, **changes})
+
+
+def test_a_caption_gives_the_input_size_that_flops_were_counted_at(tmp_path):
+    small(tmp_path)
+    edit_rows(tmp_path / "results", "a", recipe=Recipe(imgsz="320x256"))
+    assert "unfused model at its own input size" in report_of(tmp_path).table.caption
+    edit_rows(tmp_path / "results", "b", recipe=Recipe(imgsz="320x256"))
+    assert "unfused model at 320 × 256 px" in report_of(tmp_path).table.caption
 
 
 def test_pycocotools_gives_every_rows_map(full):

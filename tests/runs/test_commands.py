@@ -11,7 +11,7 @@ from bench import api
 from bench.errors import InputError, explain_import_error, require_extra
 from bench.suite.load import shipped_suites
 from tests.docs.pages import ROOT
-from tests.runs.support import bench
+from tests.runs.support import bench, write_study
 
 
 def test_models_gives_the_papers_count(tmp_path):
@@ -59,6 +59,23 @@ def test_a_missing_extra_names_a_command_that_needs_no_checkout(monkeypatch, ext
 def test_bad_input_exits_2_with_a_message(tmp_path, arguments, message):
     assert message in bench(tmp_path, *arguments, status=2)[1]
     assert not list(tmp_path.glob("results/*"))
+
+
+@pytest.mark.parametrize(("stored", "advice"), [("demo-quick", "add --quick"), ("demo2", "Did you mean 'demo2'")])
+def test_a_study_that_is_not_there_points_to_one_that_is(tmp_path, stored, advice):
+    (tmp_path / "results" / stored).mkdir(parents=True)
+    (tmp_path / "results" / stored / "study.json").touch()
+    with pytest.raises(InputError, match=advice):
+        api.status("demo", out=tmp_path)
+
+
+def test_a_dry_run_names_own_code_and_where_weights_can_be_put(tmp_path):
+    (tmp_path / "mine.py").write_text("class CBAM: ...")
+    models = "[yolov8n, {name: ours, model: yolov8n, attention: {block: CBAM, at: neck}}]"
+    write_study(tmp_path, models, "{init: coco}", "plugins: [mine.py]")
+    out, _ = bench(tmp_path, "run", "--suite", "study.yaml", "--dry-run", BENCH_CACHE=str(tmp_path / "cache"))
+    assert "Own code: mine.py, in ours." in out
+    assert out.count(f"/yolov8n.pt; or save it as {tmp_path / 'cache' / 'weights' / 'yolov8n.pt'}") == 1
 
 
 @pytest.mark.parametrize("suite", sorted(shipped_suites().keys() - {"demo"}))

@@ -49,6 +49,10 @@ def averaged(predicted, target):
 
 def detached(logits, targets):
     return logits.detach() * targets
+
+class Misspelt(nn.Module):
+    def forward(self, x):
+        return self.spatial(x)
 """
 
 
@@ -91,6 +95,7 @@ def test_one_image_trains_where_normalisation_sees_one_value(names):
     ("options", "message"),
     [
         ({"attention": {"block": "Unnamed", "at": "neck"}}, "first parameter named `channels`"),
+        ({"attention": {"block": "Misspelt", "at": "neck"}}, r"AttributeError in mine.py, line 42: .*'spatial'\.$"),
         ({"attention": {"block": "averaged", "at": "neck"}}, "subclass of torch.nn.Module"),
         ({"loss": {"box": "averaged"}}, "one value per box"),
         ({"loss": {"cls": "detached"}}, "no gradient"),

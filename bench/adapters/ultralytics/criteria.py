@@ -13,6 +13,7 @@ from bench.adapters.ultralytics.framework import BboxLoss
 from bench.adapters.ultralytics.rows import PLUGIN
 from bench.errors import InputError
 from bench.nn.losses import LOSSES, iou
+from bench.plugins import place_of
 
 
 class ChosenLoss(nn.Module):
@@ -36,7 +37,8 @@ class ChosenLoss(nn.Module):
                 result = self.eval()(sample.clone().requires_grad_(), sample.flip(0), **context)
             shape = tuple(result.shape)
         except Exception as error:  # the user's code can raise anything
-            raise InputError(f"{place} fails on a trial input: {type(error).__name__}: {error}") from error
+            kind_and_line = type(error).__name__ + place_of(error)
+            raise InputError(f"{place} fails on a trial input: {kind_and_line}: {error}") from error
         if shape not in ([(3,), (3, 1)] if kind == "box" else [tuple(sample.shape)]):
             unit = "box" if kind == "box" else "logit"
             raise InputError(f"{place} must return one value per {unit}, with no sum or mean; it gave shape {shape}.")

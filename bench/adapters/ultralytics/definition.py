@@ -26,6 +26,7 @@ from bench.nn import BLOCKS
 from bench.schema import read_yaml, validate
 
 _NOT_ARCHITECTURE = ("loss", "notes", "fresh_like")
+_OWN_CODE = "One of your own needs its Python file under `plugins` in the suite."
 
 
 @dataclass
@@ -110,8 +111,7 @@ def _row(raw: RawRow | Row, number: int, source: object, plugins: Sequence[str])
         row = row._replace(block=PLUGIN + row.block)
     elif row.block not in _known_blocks() and not re.fullmatch(r"(nn|torchvision\.ops)\.[A-Z]\w*", row.block):
         raise InputError(
-            f"{place}: there is no block {row.block!r}. {suggest(row.block, [*_known_blocks(), *plugins])} "
-            "A block of your own needs its Python file under `plugins` in the suite."
+            f"{place}: there is no block {row.block!r}. {suggest(row.block, [*_known_blocks(), *plugins])} {_OWN_CODE}"
         )
     if row.block == "TorchVision" and row.args[2:3] not in ([None], ["None"]):
         raise InputError(
@@ -156,7 +156,7 @@ def _attention_block(name: str, source: object, plugins: Sequence[str]) -> str:
         return PLUGIN + name
     if name.lower() not in ATTENTION_BLOCKS:
         known = [*ATTENTION_BLOCKS, *plugins]
-        raise InputError(f"{source}: attention.block: there is no block {name!r}. {suggest(name, known)}")
+        raise InputError(f"{source}: attention.block: there is no block {name!r}. {suggest(name, known)} {_OWN_CODE}")
     return ATTENTION_BLOCKS[name.lower()]
 
 
@@ -168,7 +168,7 @@ def _loss(kind: str, choice: dict[str, Any], place: str, plugins: Sequence[str])
     if name in plugins:
         return {"name": PLUGIN + name, **choice}
     if name.lower() not in known:
-        raise InputError(f"{place}: there is no such loss as {name!r}. {suggest(name, [*known, *plugins])}")
+        raise InputError(f"{place}: there is no such loss as {name!r}. {suggest(name, [*known, *plugins])} {_OWN_CODE}")
     return {"name": name.lower(), **validate(known[name.lower()], choice, place).model_dump()}
 
 

@@ -13,6 +13,7 @@ from bench.adapters.ultralytics.rows import IMAGE, PLUGIN, Row, rows_of
 from bench.errors import InputError
 from bench.nn.backbones import TimmBackbone
 from bench.nn.convolutions import allow_lone_values
+from bench.plugins import place_of
 
 PROBE_SIDE = 128
 _SEPARABLE_HEAD_AFTER = {"C3k2", "A2C2f", "C2fCIB"}  # how Ultralytics tells its newer class branch from YOLOv8's
@@ -111,13 +112,15 @@ def _blaming(number: int, row: Row, inputs: list[Any]) -> Iterator[None]:
         shapes = ", ".join("×".join(map(str, value.shape[1:])) for value in inputs if isinstance(value, Tensor))
         raise InputError(
             f"Row {number} ({row.block.removeprefix(PLUGIN)} with arguments {row.args}) fails on the input "
-            f"{shapes or 'it is given'} from a {PROBE_SIDE} px image: {type(error).__name__}: {error}. " + _advice(row)
+            f"{shapes or 'it is given'} from a {PROBE_SIDE} px image: {type(error).__name__}{place_of(error)}: "
+            f"{str(error).rstrip('.')}. {_advice(row, error)}".strip()
         ) from error
 
 
-def _advice(row: Row) -> str:
+def _advice(row: Row, error: Exception) -> str:
     if row.block.startswith(PLUGIN):
-        return "A block of your own gets its input's width in a first parameter named `channels`."
+        lacks_width = "required positional argument" in str(error) or "channels" in str(error)
+        return "A block of your own gets its input's width in a first parameter named `channels`." * lacks_width
     if row.block == "TimmBackbone":
         return "Choose a backbone that takes any input size, such as a ResNet, ConvNeXt or Swin."
     return "Check its arguments and the rows that it reads."
