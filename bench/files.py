@@ -25,6 +25,14 @@ def cache_dir() -> Path:
     return Path(os.environ.get("BENCH_CACHE") or user_cache_path("bench")).absolute()
 
 
+def fresh_log(task: str, results: Path) -> Path:
+    """The place for a worker's output, when it has no run folder to write to."""
+    log = cache_dir() / "logs" / f"{task}-{fingerprint(str(results))}.log"
+    log.unlink(missing_ok=True)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    return log
+
+
 def user_path(given: str | Path) -> Path:
     """With `~` expanded. `Path.expanduser` would raise on a name such as `~draft.jpg`."""
     return Path(os.path.expanduser(given))  # noqa: PTH111

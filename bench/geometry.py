@@ -2,6 +2,8 @@
 
 import numpy as np
 
+GREY = 114  # fills the canvas around a photo that was moved on it
+
 
 def to_corners(boxes: np.ndarray) -> np.ndarray:
     """`x y width height` as `x1 y1 x2 y2`."""

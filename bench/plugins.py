@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import sys
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,24 +19,27 @@ from bench.files import fingerprint
 class Plugin:
     path: Path
     names: frozenset[str]  # what a config can call it by
+    helpers: frozenset[str]  # those of `names` that its other classes and functions use
     files: dict[str, Path]  # itself and what it imports from its folder, by path relative to that
     digest: str  # of their code, without comments or layout
 
 
 _loaded: dict[str, tuple[Plugin, ModuleType]] = {}  # by digest, the latest last
+_file_names: dict[str, str] = {}  # of every plugin that began to run, by the path that a traceback has
 
 
-def read_plugin(path: Path) -> Plugin:
+def read_plugin(path: Path, with_imports: bool = True) -> Plugin:
     """Parse the file without running it."""
     trees: dict[Path, ast.Module] = {}
     waiting = [path]
     while waiting:
         if (file := waiting.pop()) not in trees:
             trees[file] = _parse(file)
-            waiting += _local_imports(trees[file], file, path.parent)
+            waiting += _local_imports(trees[file], file, path.parent) if with_imports else []
     relative = {file.relative_to(path.parent).as_posix(): file for file in trees}
     names = frozenset(name for tree in trees.values() for name in _defined_names(tree))
-    return Plugin(path, names, relative, fingerprint(sorted(ast.unparse(tree) for tree in trees.values())))
+    helpers = names.intersection(name for tree in trees.values() for name in _used_names(tree))
+    return Plugin(path, names, helpers, relative, fingerprint(sorted(ast.unparse(tree) for tree in trees.values())))
 
 
 def load(paths: Iterable[Path]) -> None:
@@ -55,12 +59,12 @@ def find(name: str) -> Any | None:
 
 def place_of(error: BaseException) -> str:
     """The last line of a plugin that an error passed through, as words to follow the error's name; or nothing."""
-    names = {str(path.absolute()): name for plugin, _ in _loaded.values() for name, path in plugin.files.items()}
     frames = [(str(Path(frame.filename).absolute()), frame.lineno) for frame in extract_tb(error.__traceback__)]
-    return next((f" in {names[path]}, line {line}" for path, line in reversed(frames) if path in names), "")
+    return next((f" in {_file_names[path]}, line {line}" for path, line in reversed(frames) if path in _file_names), "")
 
 
 def _execute(plugin: Plugin) -> ModuleType:
+    _file_names.update({str(path.absolute()): name for name, path in plugin.files.items()})
     # Last, so that a user's `utils.py` or `random.py` cannot replace an installed module.
     sys.path.append(str(plugin.path.parent))
     name = f"bench_plugin_{plugin.digest}"
@@ -74,10 +78,11 @@ def _execute(plugin: Plugin) -> ModuleType:
 
 def _parse(path: Path) -> ast.Module:
     try:
-        return ast.parse(path.read_bytes(), str(path))
+        with warnings.catch_warnings(action="ignore"):  # running it gives them again
+            return ast.parse(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"The plugin {path} cannot be read: {error.strerror}.") from error
-    except (SyntaxError, ValueError) as error:
+    except (SyntaxError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid Python: {error}") from error
 
 
@@ -89,6 +94,12 @@ def _defined_names(tree: ast.Module) -> Iterable[str]:
             for part in (part for decorator in node.decorator_list for part in ast.walk(decorator)):
                 if isinstance(part, ast.Constant) and isinstance(part.value, str):
                     yield part.value
+
+
+def _used_names(tree: ast.Module) -> Iterable[str]:
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef | ast.FunctionDef):
+            yield from (part.id for part in ast.walk(node) if isinstance(part, ast.Name) and part.id != node.name)
 
 
 def _local_imports(tree: ast.Module, file: Path, root: Path) -> list[Path]:

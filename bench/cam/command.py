@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from bench.cam import wording
-from bench.cam.compute import compute, fresh_log, missing_orders
+from bench.cam.compute import compute, missing_orders
 from bench.cam.heatmap import Heatmap
 from bench.cam.options import (
     DEFAULT_IMAGES,
@@ -23,7 +23,7 @@ from bench.cam.options import (
 from bench.cam.shots import HeldOutShots, own_shots
 from bench.cam.store import About, Column, Measure, Sheet, read
 from bench.errors import InputError, check_confidence
-from bench.files import atomic, cache_dir, fingerprint, slug, write_text
+from bench.files import atomic, cache_dir, fingerprint, fresh_log, slug, write_text
 from bench.report.table import Table
 from bench.runs.executor import call
 from bench.runs.records import StudyRecord, load_study
@@ -88,7 +88,7 @@ def list_layers(request: Request, model: str | None, seed: int | None, inside: S
         if others:
             raise InputError(f"Layers are listed for one model. Give --model one of {', '.join([model, *others])}.")
     run = stored_run(request.results, study, model, seed)
-    answer = call("bench.cam.worker:list_layers", (run, inside), fresh_log(run), lambda value: None)
+    answer = call("bench.cam.worker:list_layers", (run, inside), fresh_log("heatmaps", run.results), lambda value: None)
     return answer.value if answer.kind == "result" else _stop(f"{model}: {answer.value}")
 
 

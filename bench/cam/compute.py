@@ -7,7 +7,7 @@ from pathlib import Path
 from bench.cam.store import Column, Sheet
 from bench.data.work import now_and_then
 from bench.errors import InputError
-from bench.files import cache_dir, fingerprint
+from bench.files import fresh_log
 from bench.runs.executor import call
 from bench.runs.stored import StoredRun
 
@@ -82,11 +82,6 @@ def _call(
             say_at_times(f"  {reached.run.row.name}: {state[1]:,} of {state[2]:,} photos")
 
     say(f"Making heatmaps of {', '.join(order.run.row.name for order in orders)}")
-    answer = call("bench.cam.worker:make_maps", (orders, paths, device), fresh_log(reached.run), on_progress)
+    log = fresh_log("heatmaps", reached.run.results)
+    answer = call("bench.cam.worker:make_maps", (orders, paths, device), log, on_progress)
     return None if answer.kind == "result" else (reached, f"{reached.run.row.name}: {answer.value}")
-
-
-def fresh_log(run: StoredRun) -> Path:
-    log = cache_dir() / "logs" / f"heatmaps-{fingerprint(str(run.results))}.log"
-    log.unlink(missing_ok=True)
-    return log

@@ -16,6 +16,7 @@ from bench.cam.heatmap import Heatmap
 from bench.cam.shots import Shot
 from bench.cam.store import Column, Measure, Sheet, read
 from bench.data.images import load_image
+from bench.geometry import outlines_of
 from bench.report.figures import style
 from bench.report.figures.canvas import DPI, LINE, Canvas
 from bench.report.figures.saving import figure_files, save_canvases
@@ -165,5 +166,4 @@ class _Page:
 
 
 def _outlines(shares: np.ndarray | None, left: int, top: int, size: tuple[int, int]) -> list[np.ndarray]:
-    boxes = [] if shares is None else shares.clip(0, 1) * np.tile(size, 2) + (left, top, left, top)
-    return [box[[[0, 1], [2, 1], [2, 3], [0, 3]]] for box in boxes]
+    return [] if shares is None else list(outlines_of(shares.clip(0, 1)) * size + (left, top))

@@ -4,6 +4,7 @@ from bench.cam.heatmap import Heatmap
 from bench.cam.options import METHODS, POOLING_GRADIENTS
 from bench.cam.store import About, Estimate, Measure, Sheet, read
 from bench.report import table as tables
+from bench.report.measures import listing
 from bench.report.results import stamps_of
 from bench.report.table import MISSING, Cell, Table
 from bench.runs.records import leak_warnings
@@ -23,8 +24,7 @@ MEASURES = (
 def subject(sheet: Sheet) -> str:
     """Such as `LayerCAM of all detections`, as far as the columns agree."""
     views = [column.view for column in sheet.columns]
-    *others, last = dict.fromkeys(METHODS[view.method] for view in views)
-    methods = f"{', '.join(others)} and {last}" if others else last
+    methods = listing(list(dict.fromkeys(METHODS[view.method] for view in views)))
     targets = {view.target if view.uses_gradients else None for view in views}
     return f"{methods} of {views[0].target}" if len(targets) == 1 and None not in targets else methods
 
@@ -79,7 +79,7 @@ def idle_layers(sheet: Sheet) -> list[str]:
         explained = [heatmap.idle for heatmap in maps if len(heatmap.detections)]
         if explained and (idle := [layer for layer in explained[0] if all(layer in each for each in explained)]):
             found.append(f"In {column.model}, no detection shown depends on {', '.join(idle)}.")
-    why = "Each is made at one level of the neck, and layers that feed only other levels add nothing to its map."
+    why = "Such layers add nothing to a map; one that feeds only other levels of the neck is a common case."
     return [*dict.fromkeys(found), why] if found else []
 
 

@@ -8,20 +8,20 @@ import cv2
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
-from bench.data.facts import unwritable_cache
 from bench.data.images import load_image
+from bench.data.memo import unwritable_cache
 from bench.data.options import OfflineAugment
 from bench.data.photos import Photo
 from bench.data.work import Progress, in_threads
 from bench.files import atomic, cache_dir, file_digest, fingerprint
-from bench.geometry import for_pixels, moved, moved_boxes
+from bench.geometry import GREY, for_pixels, moved, moved_boxes
 
 _REVISION = 1  # rises when a copy would come out differently
 _MAX_TILT_DEGREES = 10  # beyond quarter turns; more would make the boxes of long objects loose
 _MAX_CROP = 0.15  # of a side, at each edge
 _COLOUR_FACTORS = (0.7, 1.3)
 _MAX_BLUR = 1.5 / 640  # of the longer side
-_PADDING = (114, 114, 114)
+_PADDING = (GREY,) * 3
 
 
 def augmented(train: list[Photo], options: OfflineAugment, seed: int, progress: Progress) -> list[Photo]:

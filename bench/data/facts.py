@@ -1,16 +1,14 @@
 """Each image file's digest and size, remembered between runs."""
 
-import json
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench.data.images import UnreadableImage, measure
+from bench.data.memo import recall, remember
 from bench.data.work import Progress, in_threads, now_and_then
-from bench.errors import InputError
-from bench.files import cache_dir, file_digest, file_state, fingerprint, write_text
+from bench.files import file_digest, file_state
 
 _ALWAYS_HASHED_BYTES = 256 << 10  # larger images are recognised by their state
 
@@ -20,27 +18,6 @@ class Facts(NamedTuple):
     width: int  # upright
     height: int
     orientation: int
-
-
-def recall(kind: str, identity: object) -> Any:
-    """What `remember` stored, or None."""
-    with suppress(OSError, ValueError):
-        return json.loads(_memo_path(kind, identity).read_bytes())
-
-
-def remember(kind: str, identity: object, value: Any) -> None:
-    try:
-        write_text(_memo_path(kind, identity), json.dumps(value))
-    except OSError as error:
-        raise unwritable_cache(error) from error
-
-
-def unwritable_cache(error: OSError) -> InputError:
-    return InputError(f"Cannot write to {cache_dir()}: {error.strerror}. Free some space, or set BENCH_CACHE.")
-
-
-def _memo_path(kind: str, identity: object) -> Path:
-    return cache_dir() / kind / f"{fingerprint(identity)}.json"
 
 
 def image_facts(root: Path, names: Iterable[str], progress: Progress) -> dict[str, Facts | str]:

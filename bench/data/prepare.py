@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.data.facts import unwritable_cache
 from bench.data.images import fitted, load_image
+from bench.data.memo import unwritable_cache
 from bench.data.photos import Photo
 from bench.data.work import Progress, in_threads, quiet
 from bench.errors import InputError

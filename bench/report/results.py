@@ -95,7 +95,7 @@ class Results:
 
     @property
     def tests(self) -> list[str]:
-        return [name for name, truth in self.truths.items() if name != "val" and truth.objects.any()]
+        return scored_sets(self.truths)
 
     @property
     def stamps(self) -> list[str]:
@@ -120,6 +120,11 @@ class Results:
 
     def sample(self, model: Model, metric: str, test: str = "test") -> Sample:
         return Sample(self.truths[test], [scores.resampled[metric] for scores in model.scores(test)])
+
+
+def scored_sets(truths: dict[str, Truth]) -> list[str]:
+    """Those that can be scored."""
+    return [name for name, truth in truths.items() if name != "val" and truth.objects.any()]
 
 
 def stamps_of(data: DataRecord | None, quick: bool) -> list[str]:

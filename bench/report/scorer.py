@@ -17,7 +17,7 @@ from bench.metrics.operating import best_threshold
 from bench.metrics.predictions import Predictions
 from bench.metrics.scores import Scores, measure
 from bench.metrics.truth import Truth
-from bench.report.results import Run
+from bench.report.results import Run, scored_sets
 from bench.report.revision import revision
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ class Scorer:
             )
 
         threshold, validation = _cached(key("val"), tuple[float, dict[str, float]], lambda: validate(matches("val")))
-        tests = [name for name, truth in self.truths.items() if name != "val" and truth.objects.any()]
+        tests = scored_sets(self.truths)
         return Run(
             seed, predictions, threshold, validation, {name: score(name) for name in tests if name in predictions}
         )

@@ -33,7 +33,6 @@ def initial_detector(job: Job, weights: InitialWeights | None) -> tuple[Detector
         kind=origin.kind,
         source=origin.label,
         params_transferred=sum(sizes.get(name, 0) for name in filled) / sum(sizes.values()),
-        tensors_transferred=len(filled) / len(detector.module.state_dict()),
     )
 
 

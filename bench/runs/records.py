@@ -49,8 +49,7 @@ class Start(BaseModel):
 
     kind: Literal["scratch", "imagenet", "coco", "file", "run"]
     source: str = ""
-    params_transferred: float = 0.0  # shares of 1
-    tensors_transferred: float = 0.0
+    params_transferred: float = 0.0  # a share of 1
 
 
 class RunRecord(BaseModel):
@@ -135,6 +134,8 @@ def _instead_of(folder: Path) -> str:
     others = sorted(path.parent.name for path in folder.parent.glob(f"*/{STUDY_FILE}"))
     if f"{folder.name}-quick" in others:
         return "Its smoke test does: add --quick for that."
+    if folder.name.removesuffix("-quick") in others:
+        return "The full study does: leave out --quick for that."
     if others:
         return f"Run `bench run` first, or give --suite the name of another study. {suggest(folder.name, others)}"
     return "Run `bench run` first, or name the right --suite and --out."

@@ -31,8 +31,8 @@ def find_suite(name: str | Path, base: Path = Path()) -> Path | None:
     return shipped_suites().get(str(name)) or next(files, None)
 
 
-def load_suite(name: str | Path, base: Path = Path()) -> SuiteFile:
-    path = find_suite(name, base)
+def load_suite(name: str | Path) -> SuiteFile:
+    path = find_suite(name, Path())
     if path is None:
         raise InputError(
             f"There is no suite or file {str(name)!r}. {suggest(str(name), shipped_suites())} "

@@ -1,8 +1,8 @@
 """A suite's models, each resolved to a whole definition, a recipe and initial weights. No data is needed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from bench.adapters import get_adapter
 from bench.errors import InputError, suggest
@@ -12,12 +12,11 @@ from bench.schema import validate
 from bench.suite.candidates import Candidate, Definition
 from bench.suite.catalogue import catalogue, find_entry
 from bench.suite.load import SuiteFile
-from bench.suite.namesakes import lower_case_names, refuse_near_misses, unlisted_names
+from bench.suite.namesakes import Namesakes
 from bench.suite.origins import find_origin
 from bench.suite.recipe import Recipe
 from bench.suite.schema import ModelChoice
 
-T = TypeVar("T")
 _ADAPTER_BY_ENDING = {".yaml": "ultralytics", ".yml": "ultralytics", ".py": "mmdet"}
 
 
@@ -53,14 +52,10 @@ def resolve_candidates(file: SuiteFile, names: Sequence[str] | None, overrides: 
     """The named rows, or all, with `overrides` laid over their recipes; or one error with every fault in them."""
     plugins = tuple(read_plugin(file.base / user_path(name)) for name in file.suite.plugins)
     listed = {choice.name: choice for choice in file.suite.models}
-    unlisted = unlisted_names(file.base, plugins)
-
-    def check_own_code(choice: ModelChoice, remedies: dict[str, str]) -> None:
-        if choice.options or _is_file(choice):
-            refuse_near_misses(remedies, lambda more: _configure(choice, file.base, plugins, more)[2])
+    namesakes = Namesakes(file.base, plugins, file.suite.models)
 
     def resolve(choice: ModelChoice) -> Candidate:
-        check_own_code(choice, unlisted)
+        namesakes.refuse(choice, lambda more: _configure(choice, file.base, plugins, more)[2])
         recipe = validate(Recipe, _layer(file.suite.recipe, choice.recipe, overrides), "recipe")
         entry = None if _is_file(choice) else choice.model
         origin = find_origin(recipe.init, entry=entry, row=choice.name, backbone=choice.backbone, base=file.base)
@@ -74,23 +69,15 @@ def resolve_candidates(file: SuiteFile, names: Sequence[str] | None, overrides: 
             recipe = recipe.model_copy(update={"nms_iou": definition.nms_iou})
         return Candidate(choice, definition, recipe, origin)
 
-    candidates = _for_each(file, _chosen(listed, names), resolve)
-    if names is None:  # or a row that is left out might be the one to use a plugin
-        unused = [plugin for plugin in plugins if not any(plugin in each.definition.plugins for each in candidates)]
-        _for_each(file, listed.values(), lambda choice: check_own_code(choice, lower_case_names(unused)))
-    return candidates
-
-
-def _for_each(file: SuiteFile, choices: Iterable[ModelChoice], step: Callable[[ModelChoice], T]) -> list[T]:
-    results, faults = [], []
-    for choice in choices:
+    candidates, faults = [], []
+    for choice in _chosen(listed, names):
         try:
-            results.append(step(choice))
+            candidates.append(resolve(choice))
         except InputError as error:
             faults.append(f"{file.path}: model {choice.name}: {error}")
     if faults:
         raise InputError("\n".join(faults))
-    return results
+    return candidates
 
 
 def _refuse_files_of_one_name(plugins: Sequence[Plugin]) -> None:

@@ -9,10 +9,10 @@ import numpy as np
 
 from bench.data.photos import Photo
 from bench.data.prepare import prepared_pixels
-from bench.geometry import for_pixels
+from bench.geometry import GREY, for_pixels
 from bench.size import Size
 from bench.suite.recipe import Augment
-from bench.training.letterbox import GREY, Placement, fit, letterbox
+from bench.training.letterbox import Placement, fit, letterbox
 from bench.training.scene import Objects, Scene
 
 

@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from bench.detections import Detections
+from bench.geometry import GREY
 from bench.size import Size
-
-GREY = 114
 
 
 def fit(image: np.ndarray, size: Size) -> np.ndarray:

@@ -61,12 +61,14 @@ def test_bad_input_exits_2_with_a_message(tmp_path, arguments, message):
     assert not list(tmp_path.glob("results/*"))
 
 
-@pytest.mark.parametrize(("stored", "advice"), [("demo-quick", "add --quick"), ("demo2", "Did you mean 'demo2'")])
+@pytest.mark.parametrize(
+    ("stored", "advice"), [("demo-quick", "add --quick"), ("demo", "leave out --quick"), ("demo2", "mean 'demo2'")]
+)
 def test_a_study_that_is_not_there_points_to_one_that_is(tmp_path, stored, advice):
     (tmp_path / "results" / stored).mkdir(parents=True)
     (tmp_path / "results" / stored / "study.json").touch()
     with pytest.raises(InputError, match=advice):
-        api.status("demo", out=tmp_path)
+        api.status("demo", quick=stored == "demo", out=tmp_path)
 
 
 def test_a_dry_run_names_own_code_and_where_weights_can_be_put(tmp_path):

@@ -47,9 +47,27 @@ def test_other_files_beside_the_suite_are_no_obstacle(tmp_path):
     assert len(resolve(tmp_path, "dataset: demo\nmodels: [net.py]")) == 1
 
 
-def test_the_built_in_spelling_is_refused_unless_another_row_uses_the_file(tmp_path):
-    built_in, own = "attention: {block: cbam, at: neck}", "attention: {block: CBAM, at: neck}"
-    with pytest.raises(InputError, match=r"row0: cbam is the built-in one, .* Write CBAM for yours"):
-        rows(tmp_path, built_in, plugins="mine.py")
-    assert [len(row.definition.plugins) for row in rows(tmp_path, built_in, own, plugins="mine.py")] == [0, 0, 1]
-    assert len(rows(tmp_path, built_in, own, plugins="mine.py", models=["row0"])) == 1
+def test_a_pasted_files_helpers_do_not_claim_the_stock_blocks_of_a_yaml(tmp_path):
+    (tmp_path / "other.py").write_text("class Conv: ...\nclass Mine:\n    inner = Conv()\n")
+    (tmp_path / "net.yaml").write_text("base: yolov8\nreplace: {1: Conv}")
+    [row] = resolve(tmp_path, "dataset: demo\nmodels: [net.yaml]")
+    assert not row.definition.plugins
+
+
+def test_an_unknown_mmdetection_part_blames_only_its_own_file(tmp_path):
+    (tmp_path / "gate.py").write_text("class Gate: ...")
+    (tmp_path / "script.py").write_text("def neck(): ...")
+    (tmp_path / "net.py").write_text("_base_ = 'bench::faster-rcnn-r18.py'\nmodel = dict(neck=dict(type='Gate'))")
+    with pytest.raises(InputError, match=r"net: Gate is defined in gate\.py[^:]*meant\.$") as raised:
+        resolve(tmp_path, "dataset: demo\nmodels: [{name: net, model: net.py}]")
+    assert "script.py" not in str(raised.value)
+
+
+@pytest.mark.parametrize("models", [None, ["row0"]])
+@pytest.mark.parametrize("spelling", ["cbam", "Cbam"])
+def test_a_built_in_spelling_is_refused_unless_another_row_names_ones_own(tmp_path, spelling, models):
+    built_in, own = (f"attention: {{block: {name}, at: neck}}" for name in (spelling, "CBAM"))
+    with pytest.raises(InputError, match=rf"row0: {spelling} is not your CBAM .* Write CBAM for yours"):
+        rows(tmp_path, built_in, "loss: {cls: focal}", plugins="mine.py", models=models)
+    found = {row.name: row for row in rows(tmp_path, built_in, own, plugins="mine.py", models=models)}
+    assert not found["row0"].definition.plugins

@@ -8,6 +8,7 @@ import torch
 from bench import plugins
 from bench.errors import InputError
 from bench.files import CONFIGS
+from bench.runs.worker import describe_failure
 from tests.yolo.support import ADAPTER, build, define, make_batch
 
 EXAMPLE = CONFIGS.parent / "examples" / "own-model"
@@ -105,6 +106,13 @@ def test_one_image_trains_where_normalisation_sees_one_value(names):
 def test_a_mistake_shows_when_the_model_is_built(names, options, message):
     with pytest.raises(InputError, match=message):
         build("yolov8n", plugin_names=names, **options)
+
+
+def test_a_mistake_at_import_has_its_line(names, tmp_path):
+    (tmp_path / "forgetful.py").write_text("import torch\nclass Block(nn.Module): ...")
+    with pytest.raises(NameError) as raised:
+        plugins.load([tmp_path / "forgetful.py"])
+    assert describe_failure(raised.value).startswith("NameError in forgetful.py, line 2: ")
 
 
 def test_the_examples_loss_trains_its_blocks(names):

@@ -30,7 +30,8 @@ def build_model(config: dict[str, Any]) -> Any:
         model = MODELS.build(ConfigDict(config, data_preprocessor=None))
         model.init_weights()
     except (AssertionError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"MMDetection cannot build this config: {type(error).__name__}: {error}") from error
+        kind_and_line = type(error).__name__ + plugins.place_of(error)
+        raise InputError(f"MMDetection cannot build this config: {kind_and_line}: {error}") from error
     model.data_preprocessor = Inputs()
     for layer in model.modules():
         _mend(layer)

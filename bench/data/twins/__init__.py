@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from bench.data.facts import recall, remember
 from bench.data.groups import Unions
+from bench.data.memo import recall, remember
 from bench.data.photos import Photo
 from bench.data.work import Progress, quiet
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from bench.data.facts import unwritable_cache
 from bench.data.images import load_image
+from bench.data.memo import unwritable_cache
 from bench.data.photos import Photo
 from bench.files import atomic, cache_dir
 from bench.size import Size

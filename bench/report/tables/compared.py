@@ -55,7 +55,7 @@ def compared_table(
             state = "not scored" if model.runs else "failed" if model.failures else "pending"
             row[len(_labels(options, models))] = Cell(state)
 
-    notes = _test_notes(results, options, comparisons)
+    notes = _test_notes(options, comparisons)
     asked = options.baseline or (
         results.options.baseline if options.kind == "comparison" and not options.rows else None
     )
@@ -81,7 +81,7 @@ def intervals_table(results: Results, options: TableOptions, comparisons: list[C
         series.append(Series(Column("Detectable gain"), [gains.get(model, Cell(MISSING)) for model in models]))
         caption += f" The detectable gain is the smallest, in points, that would be found {POWER:.0%} of the time."
     caption += " Intervals include the noise of test images and, where there are several, of seeds."
-    notes = _test_notes(results, options, comparisons) + table_notes(results, models)
+    notes = _test_notes(options, comparisons) + table_notes(results, models)
     return Table("", caption, *transposed(series), notes)
 
 
@@ -122,7 +122,7 @@ def _tests(results: Results, models: list[Model], comparisons: list[Comparison])
     ]
 
 
-def _test_notes(results: Results, options: TableOptions, comparisons: list[Comparison]) -> list[str]:
+def _test_notes(options: TableOptions, comparisons: list[Comparison]) -> list[str]:
     if not comparisons:
         return []
     against = "the row before" if options.kind == "ablation" and not options.baseline else comparisons[0].baseline.name
