@@ -20,7 +20,15 @@ def _normalisation_flops(input_shape: torch.Size, *_args: Any, **_kwargs: Any) -
 
 
 _NORMALISATIONS = dict.fromkeys(
-    (_ATEN.native_batch_norm, _ATEN.cudnn_batch_norm, _ATEN.native_group_norm, _ATEN.native_layer_norm),
+    (
+        _ATEN.native_batch_norm,
+        # What the counter of torch 2.14 turns that into, before it looks for a formula.
+        _ATEN._native_batch_norm_legit,
+        _ATEN._native_batch_norm_legit_no_training,
+        _ATEN.cudnn_batch_norm,
+        _ATEN.native_group_norm,
+        _ATEN.native_layer_norm,
+    ),
     _normalisation_flops,
 )
 

@@ -2,6 +2,7 @@ import time
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from torch import nn
 
 from bench.detections import Detections
@@ -34,6 +35,13 @@ def test_flops_that_cannot_be_counted_are_missing_not_zero():
     for forward in (lambda images: 1 / 0, lambda images: images):
         cost = count_cost(SimpleNamespace(module=nn.Linear(2, 3), forward=forward), SIZE)
         assert (cost.params, cost.gflops) == (9, None)
+
+
+@pytest.mark.parametrize("layer", [nn.BatchNorm2d(3), nn.InstanceNorm2d(3), nn.GroupNorm(1, 3), nn.LayerNorm(64)])
+def test_each_normalised_value_is_one_multiply_add(layer):
+    module = nn.ModuleList([layer, nn.Linear(1, 1)])
+    cost = count_cost(SimpleNamespace(module=module, forward=lambda images: layer(images.float())), SIZE)
+    assert round(cost.gflops * 1e9) == 2 * 3 * 64 * 64
 
 
 def test_attention_products_are_counted():
