@@ -17,7 +17,7 @@ from bench.metrics.predictions import Predictions
 from bench.metrics.truth import Truth
 from bench.runs.devices import hardware_name
 from bench.runs.held_out import HeldOutPhotos
-from bench.runs.records import Latency
+from bench.runs.records import Latency, stored_file
 from bench.runs.stored import studied_data
 from bench.runs.timer import IMAGES, side_by_side
 from bench.suite.request import Request
@@ -46,7 +46,7 @@ def compare(
     """The original's figures, whose mAP is the study's own, and the file's. Without test photos it is only timed."""
     run, test = choice.runs[0], HeldOutPhotos(choice.runs[0].results, choice.study)
     truth = _first_images(test.truth, len(test.names))
-    stored = Predictions.load(run.results / run.row.predictions["test"], test.truth)
+    stored = Predictions.load(stored_file(run.results, run.row.predictions["test"]), test.truth)
     before, after = summarise(class_ap(match(truth, stored[stored.images < len(test.names)]))), {}
     if photos:
         say(f"Scoring it on {len(photos):,} test photos")

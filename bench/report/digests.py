@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bench.errors import InputError
 from bench.files import file_digest, file_state
+from bench.runs.records import stored_file
 
 _LARGE = 1 << 20  # bytes; smaller files are always read
 
@@ -15,7 +16,7 @@ class Digests:
         self._folder, self.known = folder, known
 
     def __call__(self, name: str) -> str:
-        path = self._folder / name
+        path = stored_file(self._folder, name)
         try:
             stat = path.stat()
             state = file_state(stat)
@@ -24,7 +25,5 @@ class Digests:
             if name not in self.known or self.known[name][0] != state:
                 self.known[name] = state, file_digest(path)
         except OSError as error:
-            raise InputError(
-                f"{path}: {error.strerror}. Restore it, or repeat `bench run` to make it again."
-            ) from error
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from error
         return self.known[name][1]

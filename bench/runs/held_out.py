@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from bench.data.photos import SplitData
 from bench.errors import InputError
 from bench.metrics.truth import Truth
-from bench.runs.records import THUMBNAIL_DIGEST, StudyRecord
+from bench.runs.records import THUMBNAIL_DIGEST, StudyRecord, stored_file
 
 
 class HeldOutPhotos:
@@ -17,7 +17,7 @@ class HeldOutPhotos:
 
     @cached_property
     def truth(self) -> Truth:
-        return Truth.load(self._results / self._study.truth["test"])
+        return Truth.load(stored_file(self._results, self._study.truth["test"]))
 
     @cached_property
     def names(self) -> list[str]:

@@ -141,6 +141,13 @@ def _instead_of(folder: Path) -> str:
     return "Run `bench run` first, or name the right --suite and --out."
 
 
+def stored_file(folder: Path, name: str) -> Path:
+    """A study may have been shared without its labels and predictions."""
+    if not (folder / name).is_file():
+        raise InputError(f"{folder / name} is missing. Restore it, or repeat `bench run` to make it again.")
+    return folder / name
+
+
 def load_run(folder: Path) -> RunRecord:
     return validate(RunRecord, _read(folder / "run.json"), folder / "run.json")
 

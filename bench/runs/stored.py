@@ -17,7 +17,7 @@ from bench.data.photos import SplitData
 from bench.errors import InputError, suggest
 from bench.plugins import Plugin, read_plugin
 from bench.runs.job import RunFolder
-from bench.runs.records import Row, RunRecord, StudyRecord, load_run
+from bench.runs.records import Row, RunRecord, StudyRecord, load_run, stored_file
 from bench.size import Size
 from bench.suite.candidates import Definition
 from bench.suite.request import Request
@@ -54,9 +54,10 @@ class StoredRun:
         from bench.metrics.predictions import Predictions
         from bench.metrics.truth import Truth
 
-        val, test = (Truth.load(self.results / self.study.truth[split]) for split in ("val", "test"))
+        val, test = (Truth.load(stored_file(self.results, self.study.truth[split])) for split in ("val", "test"))
         if confidence is None:
-            confidence = best_threshold(match(val, Predictions.load(self.results / self.row.predictions["val"], val)))
+            found = Predictions.load(stored_file(self.results, self.row.predictions["val"]), val)
+            confidence = best_threshold(match(val, found))
         return Limits(confidence, self.row.recipe.nms_iou, test.model_limit)
 
     def definition(self) -> Definition:

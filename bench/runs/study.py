@@ -112,6 +112,8 @@ class Study:
                 say(f"{row.name} seed {row.seed} leaves the table until it is run again, because the data changed.")
             elif identities.get(row.name, row.identity) != row.identity:
                 say(f"{row.name} seed {row.seed} leaves the table until it is run again with the new settings.")
+            elif not all((self._folder / path).is_file() for path in row.predictions.values()):
+                say(f"{row.name} seed {row.seed} leaves the table until it is run again, having no predictions here.")
             else:
                 predictions = {name: path for name, path in row.predictions.items() if name in same}
                 kept.append(row.model_copy(update={"predictions": predictions}))

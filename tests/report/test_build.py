@@ -176,7 +176,7 @@ def test_timings_from_different_hardware_never_share_a_column(tmp_path):
 def test_a_missing_file_is_named(tmp_path):
     small(tmp_path)
     (tmp_path / "results/runs/1-0/test.json").unlink()
-    with pytest.raises(InputError, match=r"test\.json: No such file"):
+    with pytest.raises(InputError, match=r"test\.json is missing"):
         report_of(tmp_path)
 
 

@@ -10,6 +10,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from bench import api
+from bench.errors import InputError
 from bench.runs.records import load_run, load_study
 from tests.runs.support import bench, finish, scores, snapshot, start, write_study
 from tests.toys import write_yolo
@@ -132,6 +133,18 @@ def test_adding_a_model_trains_only_that_one_and_keeps_the_rest(first, moved):
     assert err.count(": started") == 1
     assert [row["model"] for row in scores(moved)] == ["yolov8n", "faster-rcnn-r18", "yolo11n"]
     assert [row["map50"] for row in scores(moved)[:2]] == [row["map50"] for row in scores(first.folder)]
+
+
+def test_a_study_shared_without_its_labels_and_predictions_can_be_run_in_part(moved):
+    results = moved / "results/study"
+    shutil.rmtree(results / "truth")
+    shutil.rmtree(next(results.glob("runs/faster-rcnn*/predictions")))
+    for command in (api.report, api.cam, api.predictor):
+        with pytest.raises(InputError, match=r"truth.\w+\.json is missing\. Restore it, or repeat `bench run`"):
+            command(moved / "study.yaml", out=moved)
+    _, err = bench(moved, "run", "--suite", "study.yaml", "--models", "yolov8n")
+    assert "faster-rcnn-r18 seed 0 leaves the table" in err
+    assert [row["model"] for row in scores(moved)] == ["yolov8n"]
 
 
 def test_prediction_settings_and_test_sets_retrain_nothing(moved):
