@@ -1,7 +1,7 @@
 title: How much the published rice-leaf split flatters a model
 description: >-
   One model, trained with and without the twins of the test images that the published split has in train. Both rows train
-  on as many photos of each class, and are scored on the same test images. It is sized to about 40 minutes of two cores.
+  on as many photos of each class, and are scored on the same test images. It is sized to about half an hour of two cores.
 dataset: rice-leaf
 seeds: [0, 1, 2]
 baseline: clean
