@@ -19,7 +19,7 @@ from bench.files import fingerprint
 class Plugin:
     path: Path
     names: frozenset[str]  # what a config can call it by
-    helpers: frozenset[str]  # those of `names` that its other classes and functions use
+    helpers: frozenset[str]  # those of `names` that its other classes use
     files: dict[str, Path]  # itself and what it imports from its folder, by path relative to that
     digest: str  # of their code, without comments or layout
 
@@ -39,7 +39,10 @@ def read_plugin(path: Path, with_imports: bool = True) -> Plugin:
     relative = {file.relative_to(path.parent).as_posix(): file for file in trees}
     names = frozenset(name for tree in trees.values() for name in _defined_names(tree))
     helpers = names.intersection(name for tree in trees.values() for name in _used_names(tree))
-    return Plugin(path, names, helpers, relative, fingerprint(sorted(ast.unparse(tree) for tree in trees.values())))
+    try:
+        return Plugin(path, names, helpers, relative, fingerprint(sorted(map(ast.unparse, trees.values()))))
+    except RecursionError:
+        raise InputError(f"{path} has an expression that is nested too deeply to be read. Split it.") from None
 
 
 def load(paths: Iterable[Path]) -> None:
@@ -98,7 +101,7 @@ def _defined_names(tree: ast.Module) -> Iterable[str]:
 
 def _used_names(tree: ast.Module) -> Iterable[str]:
     for node in tree.body:
-        if isinstance(node, ast.ClassDef | ast.FunctionDef):
+        if isinstance(node, ast.ClassDef):
             yield from (part.id for part in ast.walk(node) if isinstance(part, ast.Name) and part.id != node.name)
 
 

@@ -1,6 +1,5 @@
 """The user's code that a row seems to name but would not get, since a built-in block would quietly stand in for it."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -44,7 +43,7 @@ class Namesakes:
                 "rename it if a built-in one is meant."
             )
         # A YAML names everyday blocks such as Conv, of which pasted code often has a copy for its own use.
-        in_suite = word in _words(json.dumps(row.options, ensure_ascii=False))
+        in_suite = word in _words(str(row.options))
         if files := [each.path.name for each in self._unlisted[word] if in_suite or word not in each.helpers]:
             return (
                 f"{word} is defined in {' and '.join(files)}, which `plugins` does not list. List your file there, or "
@@ -53,15 +52,19 @@ class Namesakes:
         return ""
 
     def _written(self, row: ModelChoice) -> set[str]:
-        text = json.dumps(row.options, ensure_ascii=False)
+        text = str(row.options)
         with suppress(OSError, ValueError):  # a catalogue model has no file
-            text += (self._folder / user_path(row.model)).read_text("utf-8", errors="replace")
+            text += re.sub("#.*", "", (self._folder / user_path(row.model)).read_text("utf-8", errors="replace"))
         return _words(text)
 
     @cached_property
     def _unused(self) -> dict[str, tuple[str, Plugin]]:
         written = {word for row in self._rows for word in self._written(row)}
-        return {name.casefold(): (name, each) for each in self._plugins for name in each.names - each.helpers - written}
+        # A helper counts as used along with the rest of its file.
+        unused = [
+            (each.names - written - (each.helpers if each.names & written else set()), each) for each in self._plugins
+        ]
+        return {name.casefold(): (name, each) for names, each in unused for name in names}
 
     @cached_property
     def _unlisted(self) -> dict[str, list[Plugin]]:

@@ -41,6 +41,7 @@ def test_other_files_beside_the_suite_are_no_obstacle(tmp_path):
     (tmp_path / "old copy.py").write_text(CODE)
     (tmp_path / "script.py").write_bytes(b"\xff print 'no Python'\ndef backbone(): ...\n")
     (tmp_path / "folder.py").mkdir()
+    (tmp_path / "deep.py").write_text("x = " + "+".join(["1"] * 600))
     (tmp_path / "net.py").write_text("_base_ = 'bench::faster-rcnn-r18.py'")
     assert len(rows(tmp_path, "attention: {block: CBAM, at: neck}", plugins="mine.py")) == 2
     assert len(rows(tmp_path, "attention: {block: cbam, at: neck}")) == 2
@@ -52,6 +53,26 @@ def test_a_pasted_files_helpers_do_not_claim_the_stock_blocks_of_a_yaml(tmp_path
     (tmp_path / "net.yaml").write_text("base: yolov8\nreplace: {1: Conv}")
     [row] = resolve(tmp_path, "dataset: demo\nmodels: [net.yaml]")
     assert not row.definition.plugins
+
+
+@pytest.mark.parametrize(
+    ("user", "plugins", "block"),
+    [
+        ("def test(): CBAM()", "[]", "CBAM"),
+        ("def test(): CBAM()", "mine.py", "cbam"),
+        ("class C: x = CBAM()", "mine.py", "cbam"),
+    ],
+)
+def test_neither_a_use_in_its_own_file_nor_a_comment_hides_an_unused_block(tmp_path, user, plugins, block):
+    (tmp_path / "mine.py").write_text(f"class CBAM: ...\n{user}")
+    (tmp_path / "net.yaml").write_text(f"# with my CBAM\nbase: yolov8\nattention: {{block: {block}, at: neck}}")
+    with pytest.raises(InputError, match=r"CBAM .*in mine\.py"):
+        resolve(tmp_path, f"dataset: demo\nplugins: {plugins}\nmodels: [net.yaml]")
+
+
+def test_a_value_that_is_no_json_is_still_a_named_mistake(tmp_path):
+    with pytest.raises(InputError, match="gamma"):
+        rows(tmp_path, "loss: {cls: {name: slide, gamma: 2020-01-01}}")
 
 
 def test_an_unknown_mmdetection_part_blames_only_its_own_file(tmp_path):
