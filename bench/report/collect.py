@@ -10,14 +10,14 @@ from bench.report.ensembles import ensemble_model
 from bench.report.options import ReportOptions
 from bench.report.results import Model, Results
 from bench.report.scorer import Scorer
-from bench.runs.records import STUDY_FILE, StudyRecord, load_run
+from bench.runs.records import STUDY_FILE, StudyRecord, load_run, stored_file
 from bench.schema import validate
 
 
 def collect(folder: Path, study: StudyRecord, digest: Callable[[str], str]) -> Results:
     shown = {key: value for key, value in study.suite.items() if key in ReportOptions.model_fields}
     options = validate(ReportOptions, shown, folder / STUDY_FILE)
-    truths = {name: Truth.load(folder / path) for name, path in study.truth.items()}
+    truths = {name: Truth.load(stored_file(folder, path)) for name, path in study.truth.items()}
     if not truths["test"].objects.any():
         raise InputError(
             f"{folder / study.truth['test']} holds no object to find. Give the test split labelled images."

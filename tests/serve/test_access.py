@@ -152,5 +152,5 @@ def test_a_limit_that_makes_no_sense_is_refused(limit):
 
 def test_without_the_extra_the_error_says_how_to_add_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(InputError, match=r"(?s)needs uvicorn.*\[serve\]"):
+    with pytest.raises(InputError, match=r"(?s)needs uvicorn.*pip install .*uvicorn>="):
         api.serve("demo")
