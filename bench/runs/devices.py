@@ -35,6 +35,7 @@ def use_device(name: str) -> torch.device:
     if device.type == "cuda":
         torch.cuda.set_device(device)
         torch.backends.cudnn.deterministic = True
+        torch.backends.cudnn.allow_tf32 = False  # or float32 convolutions would keep only 10 bits of their inputs
     return device
 
 

@@ -11,7 +11,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from bench.suite.recipe import Recipe
 from bench.training.augment import Scenes
-from bench.training.scene import Scene
+from bench.training.scene import Objects, Scene
 
 
 def stack_images(images: Sequence[np.ndarray]) -> Tensor:
@@ -26,20 +26,38 @@ class Batch:
     labels: list[Tensor]  # per image (n,) int64
     masks: list[Tensor] | None = None  # per image (n, height, width) uint8, always on the CPU
 
+    @staticmethod
+    def of(scenes: Sequence[Scene], device: torch.device | str = "cpu") -> "Batch":
+        return _Packed.of(scenes).on(device)
+
+
+@dataclass(frozen=True)
+class _Packed:
+    """A batch in few pieces, since each tensor costs a handshake between processes, and a transfer to a GPU."""
+
+    images: Tensor
+    boxes: np.ndarray
+    labels: np.ndarray
+    counts: list[int]
+    masks: Tensor | None
+
     @classmethod
-    def of(cls, scenes: Sequence[Scene]) -> "Batch":
+    def of(cls, scenes: Sequence[Scene]) -> "_Packed":
         height, width = scenes[0].image.shape[:2]
-        masks = [mask for scene in scenes if (mask := scene.objects.masks(width, height)) is not None]
+        objects = Objects.join([scene.objects for scene in scenes])
+        masks = objects.masks(width, height)
         return cls(
             stack_images([scene.image for scene in scenes]),
-            [torch.from_numpy(scene.objects.boxes).float() for scene in scenes],
-            [torch.from_numpy(scene.objects.labels).long() for scene in scenes],
-            [torch.from_numpy(mask) for mask in masks] or None,
+            objects.boxes.astype(np.float32),
+            objects.labels.astype(np.int64),
+            [len(scene.objects.labels) for scene in scenes],
+            None if masks is None else torch.from_numpy(masks),
         )
 
-    def to(self, device: torch.device) -> "Batch":
-        boxes, labels = ([tensor.to(device) for tensor in tensors] for tensors in (self.boxes, self.labels))
-        return Batch(self.images.to(device), boxes, labels, self.masks)
+    def on(self, device: torch.device | str) -> Batch:
+        boxes, labels = (torch.from_numpy(rows).to(device).split(self.counts) for rows in (self.boxes, self.labels))
+        masks = None if self.masks is None else list(self.masks.split(self.counts))
+        return Batch(self.images.to(device), list(boxes), list(labels), masks)
 
 
 @dataclass(frozen=True)
@@ -87,7 +105,7 @@ class Loader:
         self._batches = DataLoader(
             _Augmented(scenes, recipe, seed),
             batch_sampler=self._order,
-            collate_fn=Batch.of,
+            collate_fn=_Packed.of,
             num_workers=workers,
             persistent_workers=workers > 0,
             multiprocessing_context="spawn" if workers else None,
@@ -102,4 +120,4 @@ class Loader:
         return len(self._order)
 
     def __iter__(self) -> Iterator[Batch]:
-        return (batch.to(self._device) for batch in self._batches)
+        return (packed.on(self._device) for packed in self._batches)

@@ -107,7 +107,8 @@ class Session:
 
     def end_epoch(self) -> bool:
         """Validate and save. True means that training is over."""
-        if not all(tensor.isfinite().all() for tensor in self._live.module.state_dict().values()):
+        # Asked once, since each answer from a shared GPU waits for its turn.
+        if not torch.stack([tensor.isfinite().all() for tensor in self._live.module.state_dict().values()]).all():
             raise FloatingPointError(f"the weights are not finite after {self._position()}")
         if not self.recipe.ema:
             self._judged.module.load_state_dict(self._live.module.state_dict())

@@ -31,7 +31,7 @@ class Validation:
         for start in indices[:: self._recipe.batch]:
             chosen, placements = zip(*map(scenes.placed, indices[start : start + self._recipe.batch]), strict=True)
             with torch.no_grad():
-                detections, terms = detector.validate(Batch.of(chosen).to(device), limits)
+                detections, terms = detector.validate(Batch.of(chosen, device), limits)
             found += map(Placement.on_original, placements, detections)
             losses.update({name: float(term) * len(chosen) / len(indices) for name, term in terms.items()})
         return mean_ap(self._truth, found), dict(losses)

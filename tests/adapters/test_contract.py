@@ -14,20 +14,20 @@ from torch import nn
 from bench.adapters import installed_adapters
 from bench.adapters.base import Limits
 from bench.runs.cost import count_cost
+from bench.runs.devices import use_device
 from bench.size import Size
 from bench.suite.catalogue import find_entry
 from bench.training.augment import Scenes
 from bench.training.batches import Batch
+from bench.training.inference import place
 from bench.training.session import Session
 from bench.training.validation import Validation
 from bench.training.weights import load_weights
-from tests.adapters.support import CPU, build, map50, overfit, predict
+from tests.adapters.support import CPU, DEVICES, NEEDS_GPU, build, map50, overfit, predict
 from tests.toys import make_photos, make_task
 
 MODELS = ["yolov8n", "faster-rcnn-r18"]
 EPOCHS_TO_OVERFIT = {"yolov8n": 60, "faster-rcnn-r18": 30}
-NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-DEVICES = ["cpu", pytest.param("cuda:0", marks=NEEDS_GPU)]
 
 
 @pytest.fixture(scope="module", params=MODELS)
@@ -37,8 +37,7 @@ def model(request):
 
 @pytest.fixture(scope="module", params=DEVICES)
 def trained(model, request, tmp_path_factory):
-    folder, device = tmp_path_factory.mktemp("overfit"), torch.device(request.param)
-    return overfit(model, folder, device=device, epochs=EPOCHS_TO_OVERFIT[model])
+    return overfit(model, tmp_path_factory.mktemp("overfit"), device=request.param, epochs=EPOCHS_TO_OVERFIT[model])
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +71,25 @@ def test_overfits_eight_images_that_are_not_square(trained):
     assert map50(*trained) >= 0.9
 
 
+@NEEDS_GPU
+def test_overfits_in_float16(model, tmp_path):
+    assert map50(*overfit(model, tmp_path, device="cuda:0", epochs=EPOCHS_TO_OVERFIT[model], precision="fp16")) >= 0.9
+
+
+@NEEDS_GPU
+def test_a_gpu_gives_the_boxes_and_the_cost_that_the_cpu_gives(trained):
+    detector, task = copy.deepcopy(trained[0]), trained[1]
+    found, costs = [], []
+    for device in ("cpu", "cuda:0"):
+        place(detector, use_device(device))
+        found.append(predict(detector, task, Limits(0.25, 0.7, 300)))
+        costs.append(count_cost(detector, task.recipe.imgsz))
+    assert costs[0] == costs[1]
+    for on_cpu, on_gpu in zip(*found, strict=True):
+        np.testing.assert_allclose(on_gpu.boxes, on_cpu.boxes, atol=0.005)
+        np.testing.assert_allclose(on_gpu.scores, on_cpu.scores, atol=0.00005)
+
+
 def test_boxes_do_not_depend_on_the_batch(trained):
     confident = Limits(0.25, 0.7, 300)
     for alone, together in zip(predict(*trained, confident, batch=1), predict(*trained, confident), strict=True):
@@ -99,7 +117,7 @@ def test_validation_runs_the_first_layer_once_for_the_same_scores_and_losses(tra
         scores, losses = validation.measure(detector, device)
     torch.manual_seed(0)
     with torch.no_grad():
-        apart = detector.losses(Batch.of([scenes.plain(index) for index in range(len(task.val))]).to(device))
+        apart = detector.losses(Batch.of([scenes.plain(index) for index in range(len(task.val))], device))
     assert len(calls) == 1
     assert losses == pytest.approx({name: float(term) for name, term in apart.items()})
     assert scores["map50"] == pytest.approx(map50(detector, task))
@@ -170,11 +188,12 @@ def test_a_last_batch_of_one_image_trains(model, few, tmp_path):
     assert session.history[0].train_loss.keys() == session.history[0].val_loss.keys() != set()
 
 
-def test_the_seed_alone_decides_the_weights(model, few, tmp_path):
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_seed_alone_decides_the_weights(model, few, tmp_path, device):
     def train(seed, workers):
         detector = build(model, seed=0)
         task = make_task(few, few[:1], seed=seed, batch=2, augment={"close_mosaic": 0})
-        Session(detector, task, tmp_path / f"{seed}-{workers}", CPU, loader_workers=workers).run()
+        Session(detector, task, tmp_path / f"{seed}-{workers}", use_device(device), loader_workers=workers).run()
         return weights_of(detector)
 
     first = train(0, workers=0)
@@ -182,9 +201,11 @@ def test_the_seed_alone_decides_the_weights(model, few, tmp_path):
     assert not torch.equal(first, train(1, workers=0))
 
 
-def test_resuming_gives_the_uninterrupted_result(model, few, tmp_path):
+@pytest.mark.parametrize("device", DEVICES)
+def test_resuming_gives_the_uninterrupted_result(model, few, tmp_path, device):
+    device = use_device(device)
     task = make_task(few, few[:1], batch=2, epochs=3, augment={"close_mosaic": 1})
-    whole = Session(straight := build(model), task, tmp_path / "whole", CPU)
+    whole = Session(straight := build(model), task, tmp_path / "whole", device)
     whole.run()
 
     def die_in_second_epoch(epochs_done, _history):
@@ -192,8 +213,8 @@ def test_resuming_gives_the_uninterrupted_result(model, few, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        Session(build(model), task, tmp_path / "cut", CPU, on_progress=die_in_second_epoch).run()
-    rest = Session(resumed := build(model, seed=5), task, tmp_path / "cut", CPU)
+        Session(build(model), task, tmp_path / "cut", device, on_progress=die_in_second_epoch).run()
+    rest = Session(resumed := build(model, seed=5), task, tmp_path / "cut", device)
     assert rest.start_epoch == 1
     best = rest.run()
     assert torch.equal(weights_of(resumed), weights_of(straight))
@@ -236,7 +257,7 @@ def test_only_the_recipe_stops_training_early(model, few, tmp_path, monkeypatch,
 @pytest.mark.parametrize(("precision", "dtype"), [("fp32", torch.float32), ("bf16", torch.bfloat16)])
 def test_layers_run_in_the_precision_asked(model, few, tmp_path, device, precision, dtype):
     detector, seen = build(model), set()
-    session = Session(detector, make_task(few[:2], precision=precision), tmp_path, torch.device(device))
+    session = Session(detector, make_task(few[:2], precision=precision), tmp_path, use_device(device))
     first_layer = first_convolution(detector)
     first_layer.register_forward_hook(lambda _module, _inputs, output: seen.add(output.dtype))
     step = session.step

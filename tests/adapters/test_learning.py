@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.adapters.support import map50, overfit
+from tests.adapters.support import DEVICES, map50, overfit
 
 pytestmark = pytest.mark.slow
 
@@ -40,8 +40,9 @@ RECIPES = {
 }
 
 
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("model", FAMILIES)
-def test_overfits_four_images(model, tmp_path):
-    score = map50(*overfit(model, tmp_path, images=4, **RECIPE | RECIPES.get(model, {})))
+def test_overfits_four_images(model, device, tmp_path):
+    score = map50(*overfit(model, tmp_path, images=4, device=device, **RECIPE | RECIPES.get(model, {})))
     print(f"{model}: mAP50 {score:.3f}")
     assert score >= 0.8

@@ -9,10 +9,11 @@ from bench.cam.explainer import NO_DEPENDENCE, Explainer
 from bench.cam.layers import Layers
 from bench.cam.options import Target, View, split_column
 from bench.errors import InputError
+from bench.runs.devices import use_device
 from bench.size import Size
 from bench.suite.load import load_suite
-from bench.training.inference import detect
-from tests.adapters.support import build
+from bench.training.inference import detect, place
+from tests.adapters.support import DEVICES, build
 from tests.cam.support import decoded, fit_normalisation
 from tests.toys import CLASSES, draw
 
@@ -26,6 +27,7 @@ def lively(model):
     return detector
 
 
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(
     ("model", "inner"),
     [
@@ -38,8 +40,9 @@ def lively(model):
         pytest.param("cascade-mask-rcnn-swin-t", {"SwinBlock": "tokens"}, marks=pytest.mark.slow),
     ],
 )
-def test_predict_then_explain_the_same_detections(model, inner):
+def test_predict_then_explain_the_same_detections(model, inner, device):
     detector = lively(model)
+    place(detector, use_device(device))
     with torch.inference_mode():
         [predicted] = detect(detector, [IMAGE], SIZE, LIMITS)
         explainer = Explainer(detector, CLASSES, SIZE, LIMITS)
