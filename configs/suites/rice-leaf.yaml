@@ -1,7 +1,8 @@
 title: The four papers' models against YOLOv8n on rice leaf diseases
 description: >-
   Each paper's proposed model at scale n, with its own losses, against YOLOv8n on the clean split. All start from scratch.
-  The papers train for 100 to 500 epochs at 512 px or more; this suite is sized to under two hours of two cores.
+  The papers train for 100 to 500 epochs at 512 px or more; this suite is sized to under two hours of two cores
+  with bf16.
 dataset: rice-leaf
 seeds: [0, 1, 2]
 baseline: yolov8n
