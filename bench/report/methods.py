@@ -5,6 +5,7 @@ from bench.report.measures import STYLES, counted, listing
 from bench.report.notes import commonest, data_notes, definitions, hardware_notes, settings, training_notes
 from bench.report.results import Results, hardware_of
 from bench.report.tables.context import machines_text, versions_text
+from bench.runs.records import BLOWN_UP
 
 _OPTIMISERS = {"sgd": "SGD", "adam": "Adam", "adamw": "AdamW"}
 _AUGMENTATIONS = {
@@ -72,7 +73,8 @@ def _training(results: Results) -> list[str]:
         if augmentation
         else "There was no augmentation while training.",
         f"The seed{'s were' if seeds[1:] else ' was'} {listing(seeds)}.",
-        f"The epoch with the best validation {STYLES[results.metric].name} was kept.",
+        f"The epoch with the best validation {STYLES[results.metric].name} was kept, passing over any whose validation "
+        f"loss exceeded {BLOWN_UP} times the first epoch's training loss.",
         *training_notes(results.done),
         f"Training ran on {machines_text(models)}, with {versions_text(models)}.",
     ]

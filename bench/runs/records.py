@@ -34,6 +34,10 @@ class Latency(BaseModel):
 Latencies = RootModel[list[Latency]]
 
 
+# A validation loss above this many times the first epoch's training loss puts an epoch behind all others.
+BLOWN_UP = 10
+
+
 class Epoch(BaseModel):
     epoch: int  # from 1
     lr: float  # at the epoch's last step

@@ -18,7 +18,7 @@ from torch import Tensor
 
 from bench.adapters.base import Detector
 from bench.files import atomic
-from bench.runs.records import Epoch
+from bench.runs.records import BLOWN_UP, Epoch
 from bench.training.augment import Scenes
 from bench.training.batches import Loader
 from bench.training.inference import place
@@ -82,8 +82,8 @@ class Session:
 
     @property
     def best_epoch(self) -> int:
-        """The latest of those with the highest validation score."""
-        return max(reversed(self.history), key=self._score).epoch
+        """The latest of those with the highest merit."""
+        return max(reversed(self.history), key=self._merit).epoch
 
     def begin_epoch(self, epoch: int) -> None:
         seed_everything(self._task.seed, epoch + 1)
@@ -140,15 +140,17 @@ class Session:
         if self.recipe.ema:
             self._average.update(self._steps)
 
-    def _score(self, epoch: Epoch) -> float:
-        return getattr(epoch, self._task.metric)
+    def _merit(self, epoch: Epoch) -> tuple[bool, float]:
+        """Early on, a model can blow up in eval mode and cover photos in sure boxes, of which some hit by chance."""
+        untrained = abs(sum(self.history[0].train_loss.values()))
+        return sum(epoch.val_loss.values()) <= BLOWN_UP * untrained, getattr(epoch, self._task.metric)
 
     def _position(self) -> str:
         return f"epoch {len(self.history) + 1}, batch {self._batches}"
 
     def _finished(self) -> bool:
         if self.history and self.recipe.patience:
-            last_gain = max(self.history, key=self._score).epoch
+            last_gain = max(self.history, key=self._merit).epoch
             if len(self.history) - last_gain >= self.recipe.patience:
                 return True
         return len(self.history) >= self.recipe.epochs

@@ -6,7 +6,7 @@ from bench.data.photos import Photo
 from bench.suite.recipe import NMS_IOU, Metric, Recipe
 
 # Raise it with any change to bench that would alter a trained model, so that stored runs are trained again.
-REVISION = 2
+REVISION = 3
 CHECKPOINT = "checkpoint.pt"
 
 

@@ -253,6 +253,16 @@ def test_only_the_recipe_stops_training_early(model, few, tmp_path, monkeypatch,
     assert len(session.history) == epochs_run
 
 
+@pytest.mark.parametrize(("losses", "kept"), [((1, 1, 1), 1), ((4e3, 1, 1), 3), ((4e3, 1, 4e3), 2), ((4e3,) * 3, 1)])
+def test_an_epoch_that_blew_up_is_kept_only_if_all_did(few, tmp_path, monkeypatch, losses, kept):
+    measured = iter(
+        [({"map50": m, "map50_95": m}, {"cls": x}) for m, x in zip((0.06, 0.01, 0.02), losses, strict=True)]
+    )
+    monkeypatch.setattr("bench.training.validation.Validation.measure", lambda *_: next(measured))
+    best = Session(build("yolov8n"), make_task(few[:2], few[:1], epochs=3), tmp_path, CPU).run()
+    assert list(tmp_path.glob("best-*")) == [best] == [tmp_path / f"best-{kept}.safetensors"]
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("precision", "dtype"), [("fp32", torch.float32), ("bf16", torch.bfloat16)])
 def test_layers_run_in_the_precision_asked(model, few, tmp_path, device, precision, dtype):
