@@ -10,6 +10,7 @@ from bench.report.build import write_report
 from bench.report.figures import canvas, style
 from bench.report.figures.claims import pareto_front
 from bench.report.figures.confusion import confusion
+from bench.report.figures.curves import _cut_spikes
 from bench.report.figures.plan import write_figures
 from bench.report.tables.plan import plan_tables
 from tests.report.studies import CHINESE, scored, write_study
@@ -43,6 +44,20 @@ def test_ticks_stand_at_their_values():
     axes.set(xscale="log", xticks=[0.1, 1, 10], xlim=(1, 100), ylim=(4, 0), yticks=[1, 4])
     assert [share for share, _ in canvas._ticks(axes.xaxis)] == pytest.approx([0, 0.5])
     assert canvas._ticks(axes.yaxis) == [(0.75, "1"), (0, "4")]
+
+
+@pytest.mark.parametrize(
+    ("validated", "is_cut"),
+    [([3900, 1500, 1900, 15, 550, 1700, 3.4, 3.2], True), ([3, 4, 6, 9, 12, 15, 18, 21], False)],
+)
+def test_a_loss_axis_ends_below_spikes_but_shows_overfitting(validated, is_cut):
+    training, validation = canvas.Canvas("", "", "").row([("", "")] * 2, 1)
+    training.plot(np.linspace(4.6, 3, 8))
+    validation.plot(validated)
+    _cut_spikes(validation, training)
+    top = validation.get_ylim()[1]
+    assert validated[-1] < top < 25
+    assert (top < max(validated)) == is_cut
 
 
 def test_shortened_names_stay_distinct_and_are_explained():

@@ -60,6 +60,7 @@ def _losses(adapter: str, models: list[Model], looks: dict[str, Look], band: str
     for start in range(0, len(terms), _PANELS_IN_A_ROW):
         name = f"losses-{slug(adapter)}" + f"-{start // _PANELS_IN_A_ROW + 1}" * bool(start)
         canvas, shown = Canvas(name, f"Losses in {adapter}", caption + band), terms[start : start + _PANELS_IN_A_ROW]
+        trained: dict[str, Axes] = {}
         for title, part in (("Training", "train_loss"), ("Validation", "val_loss")):
             panels = canvas.row(
                 [("Epoch", f"{title} loss"), *[("Epoch", "")] * (len(shown) - 1)], 1.3, max(2, len(shown))
@@ -69,15 +70,16 @@ def _losses(adapter: str, models: list[Model], looks: dict[str, Look], band: str
                 for model in models:
                     runs = [{e.epoch: getattr(e, part).get(term, np.nan) for e in r.history} for r in model.records]
                     _draw_epochs(axes, runs, looks[model.name])
-                _cut_spikes(axes)
+                _cut_spikes(axes, trained.setdefault(term, axes))
         canvas.model_legend(models, looks)
         yield canvas
 
 
-def _cut_spikes(axes: Axes) -> None:
-    """An untrained model's validation loss can be thousands of times the rest, which would flatten every curve."""
-    usual = [np.nanpercentile(np.array(line.get_ydata()), 75) for line in axes.lines]
-    if usual and 0 < 20 * max(usual) < axes.get_ylim()[1]:
+def _cut_spikes(axes: Axes, trained: Axes) -> None:
+    """A validation loss can be thousands of times too high for most of a short run, so training sets the scale."""
+    usual = [np.percentile(np.array(line.get_ydata()), 75) for line in trained.lines]
+    usual += [np.min(line.get_ydata()) for line in axes.lines]
+    if usual and 0 < 10 * max(usual) < axes.get_ylim()[1]:
         axes.set_ylim(0, 4 * max(usual))
 
 
