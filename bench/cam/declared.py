@@ -97,11 +97,14 @@ def _draw(wanted: list[Sheet], reports: Path) -> None:
     if key == earlier_key and all((reports / name).is_file() for name in earlier):
         return
     from bench.cam.figure import write_sheet  # matplotlib takes a second
+    from bench.cam.wording import measure_table
 
     write_text(stamp, json.dumps(["", earlier]))
     add_section(reports, _SECTION, Section("Heatmaps", []))  # so that a failure leaves no stale figure on the page
     written = [write_sheet(sheet, reports, "figures", "tables") for sheet in sheets]
-    add_section(reports, _SECTION, Section("Heatmaps", [picture for pictures, _ in written for picture in pictures]))
+    pictures = [picture for drawn, _ in written for picture in drawn]
+    tables = [measure_table(sheet) for sheet in sheets if sheet.measured]
+    add_section(reports, _SECTION, Section("Heatmaps", pictures, tables))
     files = [f"sections/{_SECTION}.json", *(name for _, names in written for name in names)]
     remove_inside(reports, set(earlier) - set(files))
     write_text(stamp, json.dumps([key, files]))

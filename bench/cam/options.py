@@ -131,6 +131,11 @@ class CamFigure(Settings):
     measure: bool = True
 
 
+def named_layers(figures: list[CamFigure], names: list[str], model: str) -> list[str]:
+    columns = (split_column(text, names) for figure in figures for text in figure.columns)
+    return list(dict.fromkeys(layer for name, layer in columns if name == model and layer))
+
+
 def check_models(figures: list[CamFigure], names: list[str]) -> None:
     faults = []
     for index, figure in enumerate(figures):

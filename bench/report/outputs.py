@@ -10,6 +10,7 @@ from bench.report.formats.latex import latex_document
 from bench.report.formats.text import markdown
 from bench.report.page import page
 from bench.report.results import Results
+from bench.report.sections import added_sections
 from bench.report.sheets import confusion_sheet
 from bench.report.tables.plan import Planned
 
@@ -17,7 +18,8 @@ from bench.report.tables.plan import Planned
 def write_outputs(results: Results, planned: list[Planned], verdict: str, reports: Path) -> list[str]:
     """Returns their paths in `reports`."""
     tables = [each.table for each in planned]
-    texts = {"tables/all.tex": latex_document(tables), "tables/all.md": "\n".join(map(markdown, tables))}
+    every = tables + [table for section in added_sections(reports) for table in section.tables]
+    texts = {"tables/all.tex": latex_document(every), "tables/all.md": "\n".join(map(markdown, every))}
     files = [file for table in tables for file in write_table(table, reports, f"tables/{table.name}")]
     for place, model in enumerate(results.done, 1):
         texts[f"tables/confusion/{place}-{slug(model.name)}.csv"] = FOR_EXCEL + confusion_sheet(results, model)

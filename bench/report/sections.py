@@ -1,12 +1,13 @@
 """Sections of figures on the report's page. Other commands add theirs with `add_section`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
 from bench.errors import InputError
 from bench.files import slug, write_text
+from bench.report.table import Table
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Picture:
 class Section:
     title: str
     pictures: list[Picture]
+    tables: list[Table] = field(default_factory=list)  # for all.tex and all.md
 
 
 def add_section(reports: Path, name: str, section: Section) -> None:

@@ -4,6 +4,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from bench.cam.declared import make_declared
+from bench.cam.options import named_layers
 from bench.data.prepare import prepare
 from bench.errors import MissingData
 from bench.report.build import Report, write_report
@@ -38,11 +39,15 @@ def run_study(request: Request, where: str, device: str | None, at_once: int | N
         for part in plans:
             _announce(part, progress)
             refuse_pretraining_leaks(part, progress.say)
-        pending = [job for part in plans for job in part.pending()]
+        pending = {job: _heatmap_layers(part, job) for part in plans for job in part.pending()}
         orders = None  # while nothing needs a worker
         if pending or device or any(not job.latencies() for part in plans for job in _timed(part)):
             orders = checked_orders(pending, executor, plan.results, progress)
         return [_carry_out(part, orders, executor, at_once, progress) for part in plans][-1]
+
+
+def _heatmap_layers(plan: Plan, job: Job) -> list[str]:
+    return named_layers(plan.suite.cam, [choice.name for choice in plan.suite.models], job.candidate.name)
 
 
 def _timed(plan: Plan) -> list[Job]:

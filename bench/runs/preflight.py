@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from bench.adapters.base import Detector, InitialWeights
+from bench.cam.layers import Layers
 from bench.errors import InputError
 from bench.runs.cost import count_cost
 from bench.runs.detectors import initial_detector
@@ -19,21 +20,39 @@ from bench.runs.worker import describe_failure
 _START_GFLOPS, _IMAGE_GFLOPS = 500, 1
 
 
-def check(send: Callable[[Any], None], jobs: list[tuple[Job, InitialWeights | None]], device: str) -> dict[str, Any]:
+def check(
+    send: Callable[[Any], None], jobs: list[tuple[Job, InitialWeights | None, list[str]]], device: str
+) -> dict[str, Any]:
     """The free memory of each device, and for each job the fields of its `packing.Demand`."""
     devices = resolve_devices(device)
     free = {name: free_bytes(name) for name in devices}
     demands, faults = [], []
-    for job, weights in jobs:
+    for job, weights, layers in jobs:
         send(job.candidate.name)
         try:
-            demands.append(_measure(initial_detector(job, weights)[0], job, torch.device(devices[0])))
+            detector = initial_detector(job, weights)[0]
+            demands.append(_measure(detector, job, torch.device(devices[0])))
+            if layers:
+                _check_layers(detector, layers)
         except Exception as error:
             traceback.print_exc()
             faults.append(f"model {job.candidate.name}: {describe_failure(error)}")
     if faults:
         raise InputError("\n".join(faults))
     return {"free_bytes": free, "demands": demands}
+
+
+def _check_layers(detector: Detector, names: list[str]) -> None:
+    detector.module.eval()
+    try:
+        layers = Layers(detector)
+    except Exception:
+        return  # a model that can have no heatmaps still gets its row, and the cause is said after training
+    for name in names:
+        try:
+            layers.choose(name)
+        except InputError as error:
+            raise InputError(f"under `cam`: {error}") from None
 
 
 def _measure(detector: Detector, job: Job, device: torch.device) -> dict[str, float]:

@@ -17,7 +17,10 @@ from bench.runs.progress import Progress
 from bench.size import Size
 
 
-def checked_orders(jobs: list[Job], executor: Executor, results: Path, progress: Progress) -> dict[Job, Order]:
+def checked_orders(
+    jobs: dict[Job, list[str]], executor: Executor, results: Path, progress: Progress
+) -> dict[Job, Order]:
+    """Each job comes with the layers that the suite's heatmaps ask of its model."""
     to_train = [job for job in jobs if not job.is_trained]
     weights = _fetch_weights(to_train, progress)
     # Seeds and folds of one row need the same.
@@ -26,7 +29,7 @@ def checked_orders(jobs: list[Job], executor: Executor, results: Path, progress:
     log = fresh_log("check", results)
     plugins = [file for job in jobs for plugin in job.candidate.definition.plugins for file in plugin.files.values()]
     executor.check_reachable({results, cache_dir(), *plugins, *(found.path for found in weights.values() if found)})
-    arguments = ([(job, weights[job]) for job in samples.values()], executor.device)
+    arguments = ([(job, weights[job], jobs[job]) for job in samples.values()], executor.device)
     reached = ["the device"]
     answer = executor.alone("bench.runs.preflight:check", arguments, log, reached.append)
     if answer.kind != "result":

@@ -65,6 +65,20 @@ def test_a_suites_figure_is_in_the_report_without_its_untrained_column(folder):
     ).read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("kind", ["tex", "md"])
+def test_the_table_of_measures_is_among_all_tables(folder, kind):
+    alone, every = (folder / f"reports/study/tables/{name}.{kind}" for name in ("heatmaps-1-mine", "all"))
+    [row] = [line for line in alone.read_text(encoding="utf-8").splitlines() if "Mine, EigenCAM" in line]
+    assert row in every.read_text(encoding="utf-8")
+
+
+def test_a_mistyped_layer_is_refused_before_training(tmp_path):
+    suite = write_study(tmp_path, "[yolov8n]", more="cam: {columns: [yolov8n:neck, yolov8n:SPFF]}")
+    with pytest.raises(InputError, match=r"model yolov8n: under `cam`: There is no layer 'SPFF'. Did you mean 'SPPF'"):
+        api.run(suite, out=tmp_path, quiet=True)
+    assert not list(tmp_path.glob("results/*/runs/*"))
+
+
 def test_a_second_run_makes_nothing_again(folder, no_worker):
     before = snapshot(folder / "reports") | snapshot(folder / "results/study/heatmaps")
     api.run(folder / "study.yaml", models=["ours"], out=folder, quiet=True)
