@@ -22,13 +22,15 @@ class _Pace:
 
     total: float
     first: tuple[float, float] | None = None
+    seconds: float = 0  # the last answer
 
-    def left(self, done: float) -> str:
+    def left(self, done: float, at_least: float = 0) -> str:
         self.first = self.first or (time.monotonic(), done)
         if done <= self.first[1]:
             return "?"
         seconds = (time.monotonic() - self.first[0]) * (self.total - done) / (done - self.first[1])
-        return str(timedelta(seconds=max(round(seconds), 0)))
+        self.seconds = max(seconds, at_least)
+        return str(timedelta(seconds=round(self.seconds)))
 
 
 @dataclass
@@ -89,7 +91,7 @@ class Progress:
         assert running.pace.first
         self._work_done[job] = self._work[job] * (epochs_done - running.pace.first[1]) / epochs
         done = sum(self._work_done.values())
-        overall = f"about {self._pace.left(done)} left"
+        overall = f"about {self._pace.left(done, max(each.pace.seconds for each in self._running.values()))} left"
         self._bars.update(running.bar, completed=epochs_done, state=state)
         self._bars.update(self._overall, completed=done, total=self._pace.total, state=overall, visible=True)
         is_due = epochs_validated == epochs or time.monotonic() - running.last_line >= _SECONDS_BETWEEN_LINES
