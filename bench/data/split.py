@@ -96,9 +96,9 @@ def _single(
         train, val = (sizes["train"], sizes["val"]) if sizes["val"] else _divided(sizes["train"], options)
         total = train + val + sizes["test"]
         afresh = (train / total, val / total, sizes["test"] / total)
-    leaking = _leaking(_fold({photo: split for photo, split in given.items() if split}))
+    leaking = _leaking(_fold({photo: split for photo, split in given.items() if split}), "had")
     note = (
-        f"The given split leaks ({leaking}), and mending it would have cost over a quarter of train, so all photos "
+        f"The given split leaked ({leaking}), and mending it would have cost over a quarter of train, so all photos "
         f"were split afresh by group and class at its ratios, {_percent(afresh)} (seed {options.seed})."
     )
     return _dealt(one_per_name(given), afresh, options.seed, old), [note], afresh
@@ -124,12 +124,11 @@ def _given_kept(given: Given, options: Split, old: Places) -> tuple[Places, list
         parts = deal(remaining, (max(len(remaining) - wanted, 1), wanted), options.seed, fixed)
         places |= {photo: SPLITS[parts[photo.group]] for photo in clean.train}
     carved = sum(places[photo] == "val" for photo in before.train)
-    leaking = _leaking(before)
     if options.given == "as-given":
-        notes.append(f"The split is as given, with nothing removed: {leaking}.")
+        notes.append(f"The split is as given, with nothing removed: {_leaking(before, 'have')}.")
     elif len(clean.train) + len(clean.val) < len(before.train) + len(before.val):
         notes.append(
-            f"The given split was kept, but {leaking}. Twins of held-out images were dropped: "
+            f"The given split was kept, but {_leaking(before, 'had')}. Twins of held-out images were dropped: "
             f"{len(before.train) - len(clean.train):,} from train and {len(before.val) - len(clean.val):,} from "
             "validation."
         )
@@ -177,12 +176,12 @@ def _without_leaks(places: Places) -> Fold:
     return _fold({photo: split for photo, split in places.items() if SPLITS[parts[photo.group]] == split})
 
 
-def _leaking(fold: Fold) -> str:
+def _leaking(fold: Fold, verb: str) -> str:
     def count(held_out: list[Photo], seen: list[Photo]) -> int:
         groups = {photo.group for photo in seen}
         return sum(photo.group in groups for photo in held_out)
 
-    text = f"{count(fold.test, fold.train):,} of {len(fold.test):,} test images have a twin in train"
+    text = f"{count(fold.test, fold.train):,} of {len(fold.test):,} test images {verb} a twin in train"
     return text + (f", and {also:,} a twin in validation" if (also := count(fold.test, fold.val)) else "")
 
 

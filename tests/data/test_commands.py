@@ -124,4 +124,4 @@ def test_check_counts_a_pattern_that_crosses_the_split_as_a_run_does(tmp_path):
     suite = put(tmp_path / "s.yaml", r"{dataset: data, models: [yolov8n], groups: '/p1?(9)\.'}")
     found = api.check_data(suite=suite, quiet=True)
     assert found.leaks() == {"val": 0, "test": 1}
-    assert "1 of 2 test images have a twin in train" in " ".join(found.used.notes)
+    assert "1 of 2 test images had a twin in train" in " ".join(found.used.notes)

@@ -102,7 +102,7 @@ def test_a_given_split_is_kept_without_its_twins():
     assert parts(outcome.folds[0]) == [
         {f"{n}.jpg" for n in numbers} for numbers in (range(2, 40), (40, 42, 43, 44), range(45, 50))
     ]
-    assert "1 of 5 test images have a twin in train" in outcome.notes[0]
+    assert "1 of 5 test images had a twin in train" in outcome.notes[0]
     assert "2 from train and 1 from validation" in outcome.notes[0]
 
 
