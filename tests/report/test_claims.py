@@ -1,5 +1,7 @@
 """What tables and the verdict say, and what they refuse to say."""
 
+from dataclasses import replace
+
 import pytest
 
 from bench.errors import InputError
@@ -150,3 +152,17 @@ def test_a_table_of_timings_can_be_made_before_anything_is_timed(tmp_path):
     ].table
     assert [row[0].text for row in table.rows] == ["base", "later"]
     assert "Not finished yet: later (seeds 0, 1 and 2)." in table.notes
+
+
+def test_a_title_names_its_files_without_repeating_their_kind(folder):
+    titles = ("Counting of eggs", "Countings", "Eggs")
+    _, tables = planned(folder, tables=[{"kind": "counting", "title": title} for title in titles])
+    assert {"counting-of-eggs", "counting-countings", "counting-eggs"} <= set(tables)
+
+
+def test_a_low_threshold_is_not_printed_as_zero(folder):
+    results = scored(folder)
+    runs = results.models["base"].runs
+    runs[:] = [replace(run, threshold=threshold) for run, threshold in zip(runs, (0.002, 0.003, 0.35), strict=True)]
+    [protocol] = [each.table for each in plan_tables(results) if each.kind == "protocol"]
+    assert "0.002–0.35" in map(str, protocol.rows[0])

@@ -63,7 +63,8 @@ def plan_tables(results: Results) -> list[Planned]:
 
     taken: set[str] = set()
     for each in planned:
-        stem = f"{each.kind}-{slug(each.title).replace('.', '-').lower()}" if each.title else each.kind
+        words = slug(each.title).replace(".", "-").lower() if each.title else each.kind
+        stem = words if f"{words}-".startswith(f"{each.kind}-") else f"{each.kind}-{words}"
         name = next(name for n in range(1, len(planned) + 1) if (name := f"{stem}-{n}" if n > 1 else stem) not in taken)
         taken.add(name)
         each.table = replace(each.table, name=name, title=plain(each.title).rstrip(".") or _TITLES[each.kind])
