@@ -165,4 +165,4 @@ def test_a_low_threshold_is_not_printed_as_zero(folder):
     runs = results.models["base"].runs
     runs[:] = [replace(run, threshold=threshold) for run, threshold in zip(runs, (0.002, 0.003, 0.35), strict=True)]
     [protocol] = [each.table for each in plan_tables(results) if each.kind == "protocol"]
-    assert "0.002–0.35" in map(str, protocol.rows[0])
+    assert "0.0020–0.35" in map(str, protocol.rows[0])

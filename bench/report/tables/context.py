@@ -73,7 +73,7 @@ def protocol_table(results: Results, options: TableOptions, models: list[Model])
         labels("Initial weights", map(start_text, models)),
         *(labels(title, (recipe[key] for recipe in recipes), "right") for key, title in _SETTINGS.items()),
         labels("Best epoch", (_span([record.best_epoch for record in m.records], "d") for m in models), "right"),
-        labels("Threshold", (_span([run.threshold for run in m.runs], ".2g") for m in models), "right"),
+        labels("Threshold", (_span([run.threshold for run in m.runs], "#.2g") for m in models), "right"),
     ]
     notes = []
     if recipes:
