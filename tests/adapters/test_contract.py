@@ -245,20 +245,22 @@ def test_a_nan_loss_ends_the_run(model, few, tmp_path):
         session.run()
 
 
-@pytest.mark.parametrize(("patience", "epochs_run"), [(None, 4), (2, 3)])
-def test_only_the_recipe_stops_training_early(model, few, tmp_path, monkeypatch, patience, epochs_run):
-    monkeypatch.setattr("bench.training.validation.mean_ap", lambda *_: {"map50": 0.5, "map50_95": 0.5})
-    session = Session(build(model), make_task(few[:2], few[:1], epochs=4, patience=patience), tmp_path, CPU)
+def script_validation(monkeypatch, scores, losses):
+    measured = iter([({"map50": m, "map50_95": m}, {"cls": x}) for m, x in zip(scores, losses, strict=True)])
+    monkeypatch.setattr("bench.training.validation.Validation.measure", lambda *_: next(measured))
+
+
+@pytest.mark.parametrize(("patience", "first_loss", "epochs_run"), [(None, 1, 5), (2, 1, 3), (2, 4e3, 4)])
+def test_only_the_recipe_stops_training_early(model, few, tmp_path, monkeypatch, patience, first_loss, epochs_run):
+    script_validation(monkeypatch, [0.5] * 5, [first_loss, 1, 1, 1, 1])
+    session = Session(build(model), make_task(few[:2], few[:1], epochs=5, patience=patience), tmp_path, CPU)
     session.run()
     assert len(session.history) == epochs_run
 
 
 @pytest.mark.parametrize(("losses", "kept"), [((1, 1, 1), 1), ((4e3, 1, 1), 3), ((4e3, 1, 4e3), 2), ((4e3,) * 3, 1)])
 def test_an_epoch_that_blew_up_is_kept_only_if_all_did(few, tmp_path, monkeypatch, losses, kept):
-    measured = iter(
-        [({"map50": m, "map50_95": m}, {"cls": x}) for m, x in zip((0.06, 0.01, 0.02), losses, strict=True)]
-    )
-    monkeypatch.setattr("bench.training.validation.Validation.measure", lambda *_: next(measured))
+    script_validation(monkeypatch, (0.06, 0.01, 0.02), losses)
     best = Session(build("yolov8n"), make_task(few[:2], few[:1], epochs=3), tmp_path, CPU).run()
     assert list(tmp_path.glob("best-*")) == [best] == [tmp_path / f"best-{kept}.safetensors"]
 
