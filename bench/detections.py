@@ -18,5 +18,5 @@ class Detections:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Detections":
+    def __getitem__(self, chosen: np.ndarray | slice) -> Detections:
         return Detections(self.boxes[chosen], self.scores[chosen], self.labels[chosen])

@@ -31,8 +31,10 @@ def require_extra(extra: str, *modules: str) -> None:
         # The packages are named one by one, since bench may have come from a wheel or a URL that is not at hand.
         lines = (line.partition(";") for line in requires("rice-bench") or ())
         packages = " ".join(f'"{package}"' for package, _, marker in lines if f"extra == '{extra}'" in marker)
+        is_unbuilt = extra in ("onnx", "ray") and sys.version_info >= (3, 15)
+        caveat = " That part may have no build for a Python newer than 3.14." * is_unbuilt
         raise InputError(
-            f"This needs {missing[0]}, which is in an optional part of bench. Add it with:\n"
+            f"This needs {missing[0]}, which is in an optional part of bench.{caveat} Add it with:\n"
             f"  {_install_command()} {packages}"
         )
 

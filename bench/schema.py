@@ -1,15 +1,13 @@
 """Reading the YAML that users type into validated settings."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from bench.errors import InputError, suggest
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class Settings(BaseModel):
@@ -46,7 +44,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path} is not valid YAML: {error}{remedy}") from error
 
 
-def validate(kind: type[M], value: Any, source: object) -> M:
+def validate[M: BaseModel](kind: type[M], value: Any, source: object) -> M:
     """`value` as `kind`, or one error that lists every fault with its place in `source`."""
     try:
         return kind.model_validate(value)

@@ -54,7 +54,7 @@ class Heatmap:
             np.savez(partial, *self.levels, about=about, **vars(self.detections))
 
     @classmethod
-    def load(cls, path: Path) -> "Heatmap":
+    def load(cls, path: Path) -> Heatmap:
         with np.load(path) as stored:
             original, size, window, statement, idle, count = json.loads(stored["about"].item())
             levels = [stored[f"arr_{index}"] for index in range(count)]

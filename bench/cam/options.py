@@ -41,7 +41,7 @@ class Target:
     point: tuple[float, float] = (0, 0)  # in pixels of the photo
 
     @classmethod
-    def parse(cls, text: str) -> "Target":
+    def parse(cls, text: str) -> Target:
         kind, _, value = (part.strip() for part in text.partition(":"))
         if kind == "all" and not value:
             return cls()

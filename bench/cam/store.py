@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -14,7 +13,6 @@ from bench.files import file_digest, fingerprint, write_text
 from bench.runs.stored import StoredRun
 
 REVISION = 2  # rises when a map or a measure would change
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ def write(path: Path, value: object) -> None:
     write_text(path, msgspec.json.encode(value).decode())
 
 
-def read(path: Path, kind: type[T]) -> T:
+def read[T](path: Path, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except msgspec.DecodeError as error:

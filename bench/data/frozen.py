@@ -38,7 +38,7 @@ class FrozenSplit(msgspec.Struct):
                 found[photo] = parts
         return found
 
-    def updated(self, given: Mapping[Photo, str | None], parts: Mapping[Photo, Parts]) -> "FrozenSplit":
+    def updated(self, given: Mapping[Photo, str | None], parts: Mapping[Photo, Parts]) -> FrozenSplit:
         """With these places. Photos that are absent for now keep theirs."""
         now = [
             Placed(name=photo.name, digest=photo.digest[:_DIGEST_LENGTH], given=given[photo], parts=places)

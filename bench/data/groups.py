@@ -4,14 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import Generic, TypeVar
 
 from bench.data.photos import Photo
 
-T = TypeVar("T", bound=Hashable)
 
-
-class Unions(Generic[T]):
+class Unions[T: Hashable]:
     """Disjoint sets, each named by one member. SciPy's would add a third of a second to every run."""
 
     def __init__(self) -> None:

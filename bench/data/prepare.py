@@ -74,7 +74,7 @@ def _limit_bytes() -> int:
     setting = os.environ.get("BENCH_CACHE_GB") or _DEFAULT_LIMIT_GB
     try:
         return int(float(setting) * 1e9)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"BENCH_CACHE_GB must be a number of gigabytes, not {setting!r}.") from None
 
 

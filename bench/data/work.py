@@ -5,10 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-T = TypeVar("T")
-R = TypeVar("R")
 Progress = Callable[[str], None]
 
 _SECONDS_BETWEEN_MESSAGES = 5
@@ -37,7 +34,7 @@ def now_and_then(progress: Progress) -> Progress:
     return say
 
 
-def in_threads(job: Callable[[T], R], items: Sequence[T], doing: str, progress: Progress) -> Iterator[R]:
+def in_threads[T, R](job: Callable[[T], R], items: Sequence[T], doing: str, progress: Progress) -> Iterator[R]:
     """`job` of each item, in order. Batches keep memory flat and let Ctrl-C take effect soon."""
     # Hardware threads, unlike a job's `usable_cores`: decoding gains from them, and joblib is slow to import.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -3,14 +3,13 @@
 import json
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from bench.errors import InputError
 
-T = TypeVar("T")
 Place = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 Length = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 Box = tuple[Place, Place, Length, Length]
@@ -51,7 +50,7 @@ class Result(msgspec.Struct, gc=False, omit_defaults=True):
     file_name: str = ""  # Ultralytics adds it
 
 
-def read_json(path: Path, kind: type[T], expected: str) -> T:
+def read_json[T](path: Path, kind: type[T], expected: str) -> T:
     try:
         content = path.read_bytes()
         return msgspec.json.decode(content.decode(json.detect_encoding(content)), type=kind, strict=False)

@@ -75,5 +75,5 @@ def _sweep(matches: Matches) -> tuple[np.ndarray, np.ndarray]:
     order = np.argsort(-matches.found.scores)
     scores = matches.found.scores[order]
     last = np.diff(scores, append=-1) < 0
-    precision, recall = steps[:, order].cumsum(axis=1)[:, last] / max(1, np.count_nonzero(matches.truth.objects))
+    precision, recall = steps[:, order].cumsum(axis=1)[:, last] / (np.count_nonzero(matches.truth.objects) or 1)
     return scores[last], harmonic_mean(precision, recall)

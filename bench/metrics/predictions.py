@@ -24,11 +24,11 @@ class Predictions:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Predictions":
+    def __getitem__(self, chosen: np.ndarray | slice) -> Predictions:
         return Predictions(self.images[chosen], self.labels[chosen], self.boxes[chosen], self.scores[chosen])
 
     @classmethod
-    def from_detections(cls, detections: Sequence[Detections]) -> "Predictions":
+    def from_detections(cls, detections: Sequence[Detections]) -> Predictions:
         """Rounded as they are stored, so that a score during training equals the score of the file."""
         corners = np.concatenate([np.empty((0, 4)), *(found.boxes.reshape(-1, 4) for found in detections)])
         scores = np.concatenate([np.empty(0), *(found.scores for found in detections)])
@@ -40,11 +40,11 @@ class Predictions:
         return cls(images, labels, boxes.round(3), scores.round(8))
 
     @classmethod
-    def from_results(cls, results: list[Result], images: np.ndarray, labels: np.ndarray) -> "Predictions":
+    def from_results(cls, results: list[Result], images: np.ndarray, labels: np.ndarray) -> Predictions:
         return cls(images, labels, box_array(results), np.array([result.score for result in results], float))
 
     @classmethod
-    def load(cls, path: Path, truth: Truth) -> "Predictions":
+    def load(cls, path: Path, truth: Truth) -> Predictions:
         """A COCO results file whose ids are the truth's."""
         results = read_results(path)
         images = locate([result.image_id for result in results], truth.image_ids, "image_id", path)

@@ -37,18 +37,18 @@ class Truth:
     crowd: np.ndarray  # neither hits nor misses
 
     @classmethod
-    def load(cls, path: Path) -> "Truth":
+    def load(cls, path: Path) -> Truth:
         return cls._build(read_json(Path(path), Document, _EXPECTED), path)
 
     @classmethod
-    def from_coco(cls, document: dict[str, Any]) -> "Truth":
+    def from_coco(cls, document: dict[str, Any]) -> Truth:
         try:
             return cls._build(msgspec.convert(document, Document, strict=False), "The truth")
         except msgspec.ValidationError as error:
             raise InputError(f"The truth: {error}. It must be {_EXPECTED}.") from error
 
     @classmethod
-    def _build(cls, document: Document, source: object) -> "Truth":
+    def _build(cls, document: Document, source: object) -> Truth:
         images, objects = document.images, document.annotations
         categories = sorted(document.categories, key=lambda category: category.id)
         image_ids, category_ids = [image.id for image in images], [category.id for category in categories]

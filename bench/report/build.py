@@ -124,7 +124,7 @@ def _publish(scored: Results, reports: Path, scores_file: Path) -> tuple[Report,
 def _read_stamp(reports: Path) -> _Stamp | None:
     try:
         return msgspec.json.decode((reports / _STAMP).read_bytes(), type=_Stamp)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
 
 

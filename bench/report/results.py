@@ -56,7 +56,7 @@ class Model:
     def records(self) -> list[RunRecord]:
         return [record for run in self.runs for record in run.records]
 
-    def shares_runs(self, other: "Model", test: str) -> bool:
+    def shares_runs(self, other: Model, test: str) -> bool:
         """Whether the two are built, seed by seed, from some of the same trained models."""
         trained = [{job for run in model.runs for job in run.trained} for model in (self, other)]
         seeds = [[run.seed for run in model.runs if test in run.scores] for model in (self, other)]

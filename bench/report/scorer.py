@@ -5,7 +5,6 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -19,8 +18,6 @@ from bench.metrics.scores import Scores, measure
 from bench.metrics.truth import Truth
 from bench.report.results import Run, scored_sets
 from bench.report.revision import revision
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ def validate(matches: Matches) -> tuple[float, dict[str, float]]:
     return best_threshold(matches), summarise(class_ap(matches))
 
 
-def _cached(key: object, kind: type[T], compute: Callable[[], T]) -> T:
+def _cached[T](key: object, kind: type[T], compute: Callable[[], T]) -> T:
     path = cache_dir() / "scores" / f"{fingerprint([revision('metrics'), key])}.msgpack"
     with contextlib.suppress(OSError, msgspec.DecodeError):
         return msgspec.msgpack.decode(path.read_bytes(), type=kind, dec_hook=lambda _, data: np.load(io.BytesIO(data)))

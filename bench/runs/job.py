@@ -96,7 +96,7 @@ class Job:
     data_digests: dict[str, str]
     held_out: dict[str, HeldOut]
     runs: Path
-    parent: "Job | None" = None  # the job of another suite whose weights this one starts from
+    parent: Job | None = None  # the job of another suite whose weights this one starts from
     notes: tuple[str, ...] = ()  # on its training data, for every table that shows it
 
     @property

@@ -59,7 +59,7 @@ class Event:
         return self.kind not in ("started", "progress")
 
 
-def next_event(events: "queue.Queue[Event]") -> Event:
+def next_event(events: queue.Queue[Event]) -> Event:
     while True:
         with suppress(queue.Empty):
             return events.get(timeout=0.5)  # on Windows, a wait without one ignores Ctrl-C
@@ -71,7 +71,7 @@ def allowed_threads(wanted: int) -> int:
 
 
 class Worker(Running):
-    def __init__(self, call: Call, events: "queue.Queue[Event]") -> None:
+    def __init__(self, call: Call, events: queue.Queue[Event]) -> None:
         message, log, threads = pickle.dumps((call.target, call.arguments)), call.log, allowed_threads(call.threads)
         environment = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), str(threads))
         log.parent.mkdir(parents=True, exist_ok=True)

@@ -3,8 +3,6 @@
 Only `StoredRun.detector` loads torch.
 """
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable

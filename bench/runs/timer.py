@@ -3,16 +3,14 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle, islice
-from typing import TypeVar
 
 import numpy as np
 
-T = TypeVar("T")
 IMAGES = 8  # timed in each turn
 _WARM_UP_CALLS, _MOST_CALLS = 3, 96
 
 
-def side_by_side(
+def side_by_side[T](
     contenders: Mapping[str, Callable[[T], object]], images: Sequence[T], enough_seconds: float = 1.0
 ) -> dict[str, tuple[float, float]]:
     """Each contender's median and 95th percentile in milliseconds, one image a call.

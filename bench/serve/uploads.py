@@ -61,7 +61,7 @@ class Uploads:
         finally:
             await form.close()
 
-    async def _chunks(self, request: Request) -> AsyncGenerator[bytes, None]:
+    async def _chunks(self, request: Request) -> AsyncGenerator[bytes]:
         stream, size = request.stream(), 0
         while chunk := await asyncio.wait_for(anext(stream), self._limits.pause_seconds):
             self._held[id(request)] = size = size + len(chunk)

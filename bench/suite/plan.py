@@ -33,7 +33,7 @@ class Plan:
     candidates: list[Candidate]
     data: SplitData | None = None
     missing: list[str] = field(default_factory=list)  # datasets that must be fetched first, with directions
-    parents: dict[Path, "Plan"] = field(default_factory=dict)  # by file, the suites that supply initial weights
+    parents: dict[Path, Plan] = field(default_factory=dict)  # by file, the suites that supply initial weights
     jobs: list[Job] = field(default_factory=list)
     awaited: set[Job] = field(default_factory=set)  # those whose weights another suite's jobs have yet to start from
 
@@ -91,7 +91,7 @@ class Plan:
                 users.setdefault(plugin.path.name, []).append(candidate.name)
         return [f"Own code: {file}, in {', '.join(rows)}." for file, rows in users.items()]
 
-    def with_parents(self) -> Iterator["Plan"]:
+    def with_parents(self) -> Iterator[Plan]:
         """In the order in which they must run."""
         for parent in self.parents.values():
             yield from parent.with_parents()

@@ -27,7 +27,7 @@ class Batch:
     masks: list[Tensor] | None = None  # per image (n, height, width) uint8, always on the CPU
 
     @staticmethod
-    def of(scenes: Sequence[Scene], device: torch.device | str = "cpu") -> "Batch":
+    def of(scenes: Sequence[Scene], device: torch.device | str = "cpu") -> Batch:
         return _Packed.of(scenes).on(device)
 
 
@@ -42,7 +42,7 @@ class _Packed:
     masks: Tensor | None
 
     @classmethod
-    def of(cls, scenes: Sequence[Scene]) -> "_Packed":
+    def of(cls, scenes: Sequence[Scene]) -> _Packed:
         height, width = scenes[0].image.shape[:2]
         objects = Objects.join([scene.objects for scene in scenes])
         masks = objects.masks(width, height)

@@ -19,7 +19,7 @@ class Objects:
     outlines: list[list[np.ndarray]] | None  # only for models that learn masks
 
     @classmethod
-    def of(cls, photo: Photo, placement: Placement, with_outlines: bool) -> "Objects":
+    def of(cls, photo: Photo, placement: Placement, with_outlines: bool) -> Objects:
         kept = np.flatnonzero(~photo.ignored)
         outlines = None
         if with_outlines:
@@ -28,7 +28,7 @@ class Objects:
         return cls(placement.points_to_input(photo.boxes[kept]), photo.labels[kept], np.ones(len(kept)), outlines)
 
     @classmethod
-    def join(cls, parts: Sequence["Objects"]) -> "Objects":
+    def join(cls, parts: Sequence[Objects]) -> Objects:
         return cls(
             np.concatenate([part.boxes for part in parts]),
             np.concatenate([part.labels for part in parts]),
@@ -36,12 +36,12 @@ class Objects:
             None if parts[0].outlines is None else [outline for part in parts for outline in part.outlines or ()],
         )
 
-    def warped(self, matrix: np.ndarray) -> "Objects":
+    def warped(self, matrix: np.ndarray) -> Objects:
         """Moved by a 2×3 affine matrix."""
         outlines = self.outlines and [[moved(part, matrix) for part in parts] for parts in self.outlines]
         return Objects(moved_boxes(self.boxes, matrix), self.labels, self.visible, outlines)
 
-    def cropped(self, width: int, height: int) -> "Objects":
+    def cropped(self, width: int, height: int) -> Objects:
         """Clipped to an image, without those of which under a tenth, or under a pixel across, is left."""
         boxes = self.boxes.clip(0, (width, height, width, height))
         sides, whole_sides = boxes[:, 2:] - boxes[:, :2], self.boxes[:, 2:] - self.boxes[:, :2]

@@ -32,6 +32,6 @@ class Validation:
             chosen, placements = zip(*map(scenes.placed, indices[start : start + self._recipe.batch]), strict=True)
             with torch.no_grad():
                 detections, terms = detector.validate(Batch.of(chosen, device), limits)
-            found += map(Placement.on_original, placements, detections)
+            found += map(Placement.on_original, placements, detections, strict=True)
             losses.update({name: float(term) * len(chosen) / len(indices) for name, term in terms.items()})
         return mean_ap(self._truth, found), dict(losses)

@@ -55,7 +55,7 @@ def test_nms_equals_the_greedy_rule(offset):
         def area(x1, y1, x2, y2):
             return max(0, x2 - x1 + offset) * max(0, y2 - y1 + offset)
 
-        shared = area(*map(max, a[:2], b[:2]), *map(min, a[2:], b[2:]))
+        shared = area(*map(max, a[:2], b[:2], strict=True), *map(min, a[2:], b[2:], strict=True))
         return shared / (area(*a) + area(*b) - shared)
 
     kept, listed = [], boxes.tolist()

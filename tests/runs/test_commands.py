@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tomllib
 from importlib.metadata import PackageNotFoundError
+from types import SimpleNamespace
 
 import pytest
 
@@ -43,6 +44,14 @@ def test_a_missing_extra_names_a_command_that_needs_no_checkout(monkeypatch, ext
         require_extra(extra, "absent")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     assert shlex.split(str(raised.value).splitlines()[-1]) == [*installer, *project["optional-dependencies"][extra]]
+
+
+@pytest.mark.parametrize(("extra", "minor", "is_said"), [("onnx", 15, True), ("onnx", 14, False), ("serve", 15, False)])
+def test_a_missing_extra_says_when_it_needs_an_older_python(monkeypatch, extra, minor, is_said):
+    monkeypatch.setattr("bench.errors.sys", SimpleNamespace(version_info=(3, minor), executable="python"))
+    with pytest.raises(InputError) as raised:
+        require_extra(extra, "absent")
+    assert ("newer than 3.14" in str(raised.value)) == is_said
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def _read(row: Row, outputs: dict[int, Any]) -> Any:
 def _blaming(number: int, row: Row, inputs: list[Any]) -> Iterator[None]:
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # a row can name any code, so it can raise anything
         shapes = ", ".join("×".join(map(str, value.shape[1:])) for value in inputs if isinstance(value, Tensor))

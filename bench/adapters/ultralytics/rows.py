@@ -21,7 +21,7 @@ class Row(NamedTuple):
     def sources(self) -> list[int]:
         return self.source if isinstance(self.source, list) else [self.source]
 
-    def renumbered(self, new_number: Callable[[int], int]) -> "Row":
+    def renumbered(self, new_number: Callable[[int], int]) -> Row:
         numbers = [new_number(number) for number in self.sources]
         return self._replace(source=numbers if isinstance(self.source, list) else numbers[0])
 

@@ -92,7 +92,7 @@ def class_name(value: object) -> str:
 def numbers(values: Any, what: str) -> list[float]:
     try:
         parsed = [float(value) for value in values] if isinstance(values, list) else None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         parsed = None
     if parsed is None or not all(map(math.isfinite, parsed)):
         raise Unreadable(f"{what} must be finite numbers, but found {reprlib.repr(values)}.")

@@ -156,6 +156,6 @@ def _existing(base: Path, parts: list[str]) -> Path | None:
             if not matches:
                 return None
             base = matches[0]
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         return None
     return base

@@ -78,7 +78,7 @@ def _losses(adapter: str, models: list[Model], looks: dict[str, Look], band: str
 def _cut_spikes(axes: Axes, trained: Axes) -> None:
     """A validation loss can be thousands of times too high for most of a short run, so training sets the scale."""
     usual = [np.percentile(np.array(line.get_ydata()), 75) for line in trained.lines]
-    usual += [np.min(line.get_ydata()) for line in axes.lines]
+    usual += [np.array(line.get_ydata()).min() for line in axes.lines]
     if usual and 0 < 10 * max(usual) < axes.get_ylim()[1]:
         axes.set_ylim(0, 4 * max(usual))
 
