@@ -30,7 +30,7 @@ RECIPE = {"imgsz": 96, "epochs": 3, "lr": 0.002, "warmup_epochs": 0.5, "ema": Fa
 # A suite's entry, and the layers to explain besides the backbone and the neck.
 FAMILIES = {
     "yolo": ({"model": "yolov8n"}, []),
-    "yolo-without-nms": ({"model": "yolov10n", "recipe": {"imgsz": "160x128"}}, []),
+    "yolo-without-nms": ({"model": "yolov10n", "recipe": {"imgsz": "160x128", "epochs": 8}}, []),
     "own-block": ({"model": "yolov8n", "attention": {"block": "SpatialGate", "at": [4]}}, ["SpatialGate"]),
     "rt-detr": ({"model": "rtdetr.yaml", "recipe": {"imgsz": "192x128", "epochs": 8}}, []),
     "faster-rcnn": ({"model": "faster-rcnn-r18", "recipe": {"imgsz": "192x128", "lr": 0.001}}, []),
