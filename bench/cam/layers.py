@@ -18,7 +18,7 @@ from bench.errors import InputError, suggest
 class Layers:
     """The detector must be in eval mode."""
 
-    def __init__(self, detector: Detector) -> None:
+    def __init__(self, detector: Detector, is_trained: bool = True) -> None:
         named = list(detector.module.named_modules(remove_duplicate=False))[1:]
         # One object in many places, such as Ultralytics' activation, is no place in the network.
         places = Counter(module for _, module in named)
@@ -29,6 +29,8 @@ class Layers:
         self._ran = _probe(detector, self.modules)
         # For each tensor that a layer returns, call after call.
         self.layouts = {path: self._ran[path] for path in self.modules if self._ran.get(path)}
+        main = self.describe([path for path in self._blocks if path in self.layouts])
+        self._others = "`bench cam --list` shows the layers with a map." if is_trained else f"The main ones are {main}."
 
     def choose(self, name: str) -> list[str]:
         """The paths of a role, a type, a path or a row's number, or of several joined by `+`."""
@@ -74,7 +76,7 @@ class Layers:
             reason = "has no output with positions in the image"
         else:
             reason = "gives no output when the model predicts"
-        raise InputError(f"The layer {name!r} {reason}, so it has no map. `bench cam --list` shows those that do.")
+        raise InputError(f"The layer {name!r} {reason}, so it has no map. {self._others}")
 
     def _known(self, name: str) -> list[str]:
         if named := self._named(name):
@@ -84,7 +86,7 @@ class Layers:
         near = suggest(name, known)
         near = near if near.startswith("Did") else suggest(name, main)
         raise InputError(
-            f"There is no layer {name!r}. {near} `bench cam --list` shows them all. To compare a model that lacks a "
+            f"There is no layer {name!r}. {near} {self._others} To compare a model that lacks a "
             "block, give each its own layer, as in yolov8n:neck,ours:MyBlock, or all of them `neck` or `backbone`."
         )
 

@@ -45,7 +45,7 @@ def check(
 def _check_layers(detector: Detector, names: list[str]) -> None:
     detector.module.eval()
     try:
-        layers = Layers(detector)
+        layers = Layers(detector, is_trained=False)
     except Exception:
         return  # a model that can have no heatmaps still gets its row, and the cause is said after training
     for name in names:

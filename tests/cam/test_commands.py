@@ -74,8 +74,12 @@ def test_the_table_of_measures_is_among_all_tables(folder, kind):
 
 def test_a_mistyped_layer_is_refused_before_training(tmp_path):
     suite = write_study(tmp_path, "[yolov8n]", more="cam: {columns: [yolov8n:neck, yolov8n:SPFF]}")
-    with pytest.raises(InputError, match=r"model yolov8n: under `cam`: There is no layer 'SPFF'. Did you mean 'SPPF'"):
+    with pytest.raises(
+        InputError, match=r"model yolov8n: under `cam`: There is no layer 'SPFF'. Did you mean 'SPPF'"
+    ) as raised:
         api.run(suite, out=tmp_path, quiet=True)
+    assert "C2f ×8, SPPF" in str(raised.value)
+    assert "--list" not in str(raised.value)  # which needs a trained model
     assert not list(tmp_path.glob("results/*/runs/*"))
 
 
