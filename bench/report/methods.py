@@ -63,6 +63,8 @@ def _training(results: Results) -> list[str]:
     used = [text.format(usual[key]) for key, (unused, text) in extras.items() if usual[key] != unused]
     decay = f" to {usual['lr_final']} of that rate" * (usual["schedule"] != "constant")
     seeds = sorted({run.seed for model in models for run in model.runs})
+    blew_up = any(epoch.blew_up for model in models for record in model.records for epoch in record.history)
+    passed_over = f"; epochs whose validation loss was above {BLOWN_UP} times the first training loss ranked last"
     return [
         f"{'Unless stated below, models' if any(recipe != usual for recipe in recipes) else 'Models'} were trained for "
         f"{counted(int(usual['epochs']), 'epoch')} at input size {usual['imgsz']} in batches of {usual['batch']}, "
@@ -73,8 +75,7 @@ def _training(results: Results) -> list[str]:
         if augmentation
         else "There was no augmentation while training.",
         f"The seed{'s were' if seeds[1:] else ' was'} {listing(seeds)}.",
-        f"The epoch with the best validation {STYLES[results.metric].name} was kept, passing over any whose validation "
-        f"loss exceeded {BLOWN_UP} times the first epoch's training loss.",
+        f"The epoch with the best validation {STYLES[results.metric].name} was kept{passed_over * blew_up}.",
         *training_notes(results.done),
         f"Training ran on {machines_text(models)}, with {versions_text(models)}.",
     ]

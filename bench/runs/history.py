@@ -10,6 +10,7 @@ from bench.runs.records import Epoch
 def write_history(path: Path, history: list[Epoch]) -> None:
     rows = [
         epoch.model_dump(exclude={"train_loss", "val_loss"})
+        | {"blew_up": int(epoch.blew_up)}
         | {f"train/{name}": value for name, value in epoch.train_loss.items()}
         | {f"val/{name}": value for name, value in epoch.val_loss.items()}
         for epoch in history
@@ -18,6 +19,11 @@ def write_history(path: Path, history: list[Epoch]) -> None:
         writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
         writer.writeheader()
         writer.writerows(rows)
+
+
+def best_score(history: list[dict[str, float]], metric: str) -> float:
+    """Of the epoch that would be kept."""
+    return max((not epoch.get("blew_up"), epoch[metric]) for epoch in history)[1]
 
 
 def read_history(path: Path) -> list[dict[str, float]]:

@@ -46,6 +46,7 @@ class Epoch(BaseModel):
     map50: float
     map50_95: float
     seconds: float
+    blew_up: bool = False
 
 
 class Start(BaseModel):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from bench.runs.history import read_history
+from bench.runs.history import best_score, read_history
 from bench.runs.job import RunFolder
 from bench.runs.records import Row, load_study
 from bench.runs.study import study_lock
@@ -48,7 +48,7 @@ def read_status(folder: Path) -> Status:
             status=status,
             epochs_done=sum(map(len, histories)),
             epochs=row.recipe.epochs * len(runs),
-            best_val=max(epoch[study.metric] for epoch in histories[-1]) if histories else None,
+            best_val=best_score(histories[-1], study.metric) if histories else None,
             cause=row.cause,
             log=str(runs[max(len(histories) - 1, 0)].log),
         )

@@ -113,14 +113,17 @@ class Session:
         if not self.recipe.ema:
             self._judged.module.load_state_dict(self._live.module.state_dict())
         scores, val_loss = self._validation.measure(self._judged, self.device)
+        train_loss = {name: total / self._batches for name, total in self._loss_sums.items()}
+        untrained = abs(sum((self.history[0].train_loss if self.history else train_loss).values()))
         epoch = Epoch(
             epoch=len(self.history) + 1,
             lr=self.optimizer.param_groups[0]["lr"],
-            train_loss={name: total / self._batches for name, total in self._loss_sums.items()},
+            train_loss=train_loss,
             val_loss={name: value for name, value in val_loss.items() if math.isfinite(value)},
             map50=scores["map50"],
             map50_95=scores["map50_95"],
             seconds=time.perf_counter() - self._began,
+            blew_up=not sum(val_loss.values()) <= BLOWN_UP * untrained,  # so that NaN counts too
         )
         self.history.append(epoch)
         self._save()
@@ -142,16 +145,15 @@ class Session:
 
     def _merit(self, epoch: Epoch) -> tuple[bool, float]:
         """Early on, a model can blow up in eval mode and cover photos in sure boxes, of which some hit by chance."""
-        untrained = abs(sum(self.history[0].train_loss.values()))
-        return sum(epoch.val_loss.values()) <= BLOWN_UP * untrained, getattr(epoch, self._task.metric)
+        return not epoch.blew_up, getattr(epoch, self._task.metric)
 
     def _position(self) -> str:
         return f"epoch {len(self.history) + 1}, batch {self._batches}"
 
     def _finished(self) -> bool:
         if self.history and self.recipe.patience:
-            last_gain = max(self.history, key=self._merit).epoch
-            if len(self.history) - last_gain >= self.recipe.patience:
+            last_gain = max(self.history, key=self._merit)
+            if not last_gain.blew_up and len(self.history) - last_gain.epoch >= self.recipe.patience:
                 return True
         return len(self.history) >= self.recipe.epochs
 

@@ -15,6 +15,7 @@ from bench.adapters import installed_adapters
 from bench.adapters.base import Limits
 from bench.runs.cost import count_cost
 from bench.runs.devices import use_device
+from bench.runs.history import best_score, read_history, write_history
 from bench.size import Size
 from bench.suite.catalogue import find_entry
 from bench.training.augment import Scenes
@@ -250,18 +251,23 @@ def script_validation(monkeypatch, scores, losses):
     monkeypatch.setattr("bench.training.validation.Validation.measure", lambda *_: next(measured))
 
 
-@pytest.mark.parametrize(("patience", "first_loss", "epochs_run"), [(None, 1, 5), (2, 1, 3), (2, 4e3, 4)])
-def test_only_the_recipe_stops_training_early(model, few, tmp_path, monkeypatch, patience, first_loss, epochs_run):
-    script_validation(monkeypatch, [0.5] * 5, [first_loss, 1, 1, 1, 1])
+@pytest.mark.parametrize(("patience", "blown_up", "epochs_run"), [(None, 0, 5), (2, 0, 3), (2, 1, 4), (1, 2, 4)])
+def test_only_the_recipe_stops_training_early(model, few, tmp_path, monkeypatch, patience, blown_up, epochs_run):
+    script_validation(monkeypatch, [0.5] * 5, [4e3] * blown_up + [1] * (5 - blown_up))
     session = Session(build(model), make_task(few[:2], few[:1], epochs=5, patience=patience), tmp_path, CPU)
     session.run()
     assert len(session.history) == epochs_run
 
 
-@pytest.mark.parametrize(("losses", "kept"), [((1, 1, 1), 1), ((4e3, 1, 1), 3), ((4e3, 1, 4e3), 2), ((4e3,) * 3, 1)])
+@pytest.mark.parametrize(
+    ("losses", "kept"), [((1, 1, 1), 1), ((4e3, 1, 1), 3), ((math.inf, 1, math.nan), 2), ((4e3,) * 3, 1)]
+)
 def test_an_epoch_that_blew_up_is_kept_only_if_all_did(few, tmp_path, monkeypatch, losses, kept):
-    script_validation(monkeypatch, (0.06, 0.01, 0.02), losses)
-    best = Session(build("yolov8n"), make_task(few[:2], few[:1], epochs=3), tmp_path, CPU).run()
+    script_validation(monkeypatch, scores := (0.06, 0.01, 0.02), losses)
+    session = Session(build("yolov8n"), make_task(few[:2], few[:1], epochs=3), tmp_path, CPU)
+    best = session.run()
+    write_history(tmp_path / "history.csv", session.history)
+    assert best_score(read_history(tmp_path / "history.csv"), "map50_95") == scores[kept - 1]
     assert list(tmp_path.glob("best-*")) == [best] == [tmp_path / f"best-{kept}.safetensors"]
 
 

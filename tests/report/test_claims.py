@@ -106,6 +106,13 @@ def test_every_table_says_what_sets_its_rows_apart(tmp_path):
     assert "trained for 20 epochs at input size 640" in methods(results)[1]
 
 
+def test_the_methods_speak_of_blown_up_epochs_only_if_there_were_some(folder):
+    results = scored(folder)
+    assert "ranked last" not in " ".join(methods(results))
+    results.models["base"].records[0].history[0].blew_up = True
+    assert "above 10 times the first training loss ranked last" in " ".join(methods(results))
+
+
 def test_tables_with_one_title_get_their_own_files(folder):
     tables = [{"kind": "comparison", "title": title} for title in ("../A", "a", "")]
     assert list(planned(folder, tables=tables)[1])[:4] == [

@@ -110,7 +110,7 @@ def test_the_best_epoch_on_validation_is_kept(first):
         run, truth = load_run(results / row.runs[0]), COCO(results / "truth/val.json")
         evaluation = COCOeval(truth, truth.loadRes(str(results / row.predictions["val"])), "bbox")
         evaluation.evaluate(), evaluation.accumulate(), evaluation.summarize()
-        best = max(epoch.map50_95 for epoch in run.history)
+        _, best = max((not epoch.blew_up, epoch.map50_95) for epoch in run.history)
         assert run.history[run.best_epoch - 1].map50_95 == best == pytest.approx(evaluation.stats[0], abs=2e-3)
 
 
