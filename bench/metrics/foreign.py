@@ -16,6 +16,7 @@ from bench.metrics.truth import Truth
 
 _SAMPLE = 5000  # of the most confident boxes, to see whether a file is read rightly
 _CUT_SHORT = 0.04  # a lowest confidence that stock settings leave, as MMDetection's 0.05 and Ultralytics' 0.25
+_OTHER_IMAGES = 12  # on which a reading's boxes are tried, to see what they hit by chance
 _MANY = 100  # boxes, enough to say what a file leaves out
 _CLASSES_REMEDY = (
     "Number the classes as the truth does. Ultralytics numbers them from 1 in the order of its data.yaml: "
@@ -109,8 +110,20 @@ def _covered(sample: Predictions, truth: Truth) -> tuple[np.ndarray, np.ndarray]
     return sample.labels[box[best]], truth.labels[target[best]]
 
 
+def _objects_hit(sample: Predictions, truth: Truth) -> int:
+    """Objects, not boxes, since a weak model piles its boxes on one place."""
+    box, target, _ = overlapping(sample.boxes, sample.images, truth.boxes, truth.images)
+    return len(np.unique(target[np.diff(box, prepend=-1) > 0]))
+
+
 def _fits_better(reading: Predictions, usual: Predictions, truth: Truth, luck: int = 2) -> bool:
-    return len(_covered(reading, truth)[0]) > max(2 * len(_covered(usual, truth)[0]), len(usual) / 5, luck)
+    hits, images = _objects_hit(reading, truth), len(truth.image_ids)
+    if hits <= max(2 * _objects_hit(usual, truth), len(usual) / 5, luck):
+        return False
+    # Boxes that lie where objects usually do hit as many in other images, however they are read.
+    moved = (replace(reading, images=(reading.images + step) % images) for step in range(1, min(images, _OTHER_IMAGES)))
+    by_chance = [_objects_hit(each, truth) for each in moved] or [0]
+    return 2 * hits > len(usual) or hits > luck + sum(by_chance) / len(by_chance)
 
 
 def _check_places(sample: Predictions, truth: Truth, by_name: bool, path: Path) -> None:

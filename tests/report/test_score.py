@@ -95,6 +95,13 @@ def test_a_weak_model_whose_few_hits_are_luck_is_scored(score):
     assert score(labels, lucky)["models"]["m"]["map50"] == 0
 
 
+@pytest.mark.parametrize("images", [[1] * 12, range(1, 13)], ids=["piled on one image", "the same in every image"])
+def test_a_weak_model_whose_boxes_would_hit_as_corners_by_chance_is_scored(score, images):
+    labels = document([(i, 1, [400, 400, 300, 300] if i % 3 == 1 else box(i)) for i in range(1, 13)], images=12)
+    found = results([(i, 1, [400, 400, 700, 700], 0.1) for i in images])
+    assert score(labels, found)["models"]["m"]["map50"] == 0
+
+
 def test_boxes_at_another_scale_are_noted_despite_a_chance_hit(score):
     labels = document([(i, 1, box(2)) for i in range(1, 41)], images=40)
     found = results([(i, 1, [value * (1 if i == 1 else 2) for value in box(2)], 0.9) for i in range(1, 41)])
