@@ -4,13 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from matplotlib.font_manager import findfont
 
 from bench.report.score import score_predictions
-from bench.runs.executor import usable_cores
 from bench.suite.recipe import Recipe
 from benchmarks.ours import Scores
 
@@ -24,14 +24,20 @@ def train_and_test(runs: list[Run], recipe: Recipe, folder: Path, device: str, t
     shutil.copyfile(findfont("DejaVu Sans"), settings / "Arial.ttf")  # or it would be downloaded
     environment = os.environ | {"YOLO_CONFIG_DIR": str(settings.parent), "YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "0"}
     environment.pop("OMP_NUM_THREADS", None)
-    if tuned and device == "cpu":
-        environment["OMP_NUM_THREADS"] = str(max(usable_cores() // 2, 1))
+    # Ultralytics takes a thread for each core that it may use, whatever OMP_NUM_THREADS says.
+    cores = sorted(os.sched_getaffinity(0))
+    halves = [",".join(map(str, cores[start::2] or cores)) for start in (0, 1)]
+    shell = threading.local()
+
+    def take_cores() -> None:
+        shell.prefix = ["taskset", "-c", halves.pop()] if tuned and device == "cpu" else []
+
     project = _project(folder, tuned)
     both = {"data": folder / "data/data.yaml", "imgsz": recipe.imgsz.width, "batch": recipe.batch, "device": device}
     both |= {"project": project, "plots": not tuned}
 
     def yolo(mode: str, **flags: object) -> None:
-        command = [str(Path(sys.executable).with_name("yolo")), "detect", mode]
+        command = [*shell.prefix, str(Path(sys.executable).with_name("yolo")), "detect", mode]
         command += [f"{key}={value}" for key, value in (both | flags).items()]
         with (folder / f"{project.name}-{flags['name']}.log").open("w") as log:
             subprocess.run(command, cwd=folder, env=environment, stdout=log, stderr=log, check=True)
@@ -41,7 +47,7 @@ def train_and_test(runs: list[Run], recipe: Recipe, folder: Path, device: str, t
         yolo("train", model=f"{model}.yaml", name=name, seed=seed, cache="ram" if tuned else False, **_flags(recipe))
         yolo("val", model=project / name / "weights/best.pt", name=f"{name}-test", split="test", save_json=True)
 
-    with ThreadPoolExecutor(2 if tuned else 1) as shells:
+    with ThreadPoolExecutor(2 if tuned else 1, initializer=take_cores) as shells:
         list(shells.map(lambda run: one(*run), runs))
 
 
