@@ -35,6 +35,7 @@ def compare(asked: argparse.Namespace, folder: Path) -> tuple[dict[str, float], 
 
     write_dataset(asked.data, folder, asked.images, as_camera=asked.work == "camera")
     keys = {"epochs": asked.epochs, "imgsz": asked.imgsz, "batch": 16, "warmup_epochs": 1}
+    keys["precision"] = asked.precision
     if asked.work == "rcnn":
         config, keys = runner.write_config(asked.rcnn, folder), keys | runner.RECIPE
         with timed("bench") as name:
@@ -61,6 +62,7 @@ def main() -> None:
     for name, default in {
         "data": "rice-pests",
         "device": "cpu",
+        "precision": "auto",
         "models": NANO_MODELS,
         "rcnn": "faster-rcnn-r50",
     }.items():
