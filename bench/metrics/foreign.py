@@ -103,17 +103,22 @@ def _confident(found: Predictions, truth: Truth) -> Predictions:
     return found[np.argpartition(-found.scores, count - 1)[:count]] if count else found[:0]
 
 
-def _covered(sample: Predictions, truth: Truth) -> tuple[np.ndarray, np.ndarray]:
-    """The predicted and the true class of each box that lies on an object."""
+def _on_objects(sample: Predictions, truth: Truth) -> tuple[np.ndarray, np.ndarray]:
+    """Each box that lies on an object, and the object that it overlaps most."""
     box, target, _ = overlapping(sample.boxes, sample.images, truth.boxes, truth.images)
     best = np.diff(box, prepend=-1) > 0
-    return sample.labels[box[best]], truth.labels[target[best]]
+    return box[best], target[best]
+
+
+def _covered(sample: Predictions, truth: Truth) -> tuple[np.ndarray, np.ndarray]:
+    """The predicted and the true class of each box that lies on an object."""
+    box, target = _on_objects(sample, truth)
+    return sample.labels[box], truth.labels[target]
 
 
 def _objects_hit(sample: Predictions, truth: Truth) -> int:
     """Objects, not boxes, since a weak model piles its boxes on one place."""
-    box, target, _ = overlapping(sample.boxes, sample.images, truth.boxes, truth.images)
-    return len(np.unique(target[np.diff(box, prepend=-1) > 0]))
+    return len(np.unique(_on_objects(sample, truth)[1]))
 
 
 def _fits_better(reading: Predictions, usual: Predictions, truth: Truth, luck: int = 2) -> bool:
